@@ -9,7 +9,7 @@ from typing import Literal, cast
 import numpy as np
 import trimesh
 
-from cow_nav.geometry import Array
+from cow_nav.geometry import Array, Pose
 from cow_nav.sim.mesh import Color, Mesh, all_triangles, bounds
 from cow_nav.sim.models import load_model
 from cow_nav.sim.pack import pack_model
@@ -45,13 +45,14 @@ class Asset:
     material: str
     size_word: str
     scale: tuple[float, ...]  # one factor, or one each for depth, width and height
+    turned: bool  # by a quarter, because its telling side is not its front
     held_out: bool
 
     @property
     def size(self) -> tuple[float, float, float]:
         """Depth (x), width (y) and height in metres."""
         depth, width, height = np.multiply(_model_size(self.model), self.scale).tolist()
-        return depth, width, height
+        return (width, depth, height) if self.turned else (depth, width, height)
 
 
 def credit() -> str:
@@ -84,7 +85,8 @@ def asset_meshes(key: str) -> tuple[Mesh, ...]:
     """An asset with z up and its front to +x, standing on the origin."""
     asset = assets()[key]
     stretch = np.diag([*np.broadcast_to(asset.scale, 3), 1.0])
-    meshes = [mesh.transformed(stretch) for mesh in _model_meshes(asset.model)]
+    turn = Pose(0.0, 0.0, asset.turned * np.pi / 2).matrix
+    meshes = [mesh.transformed(turn @ stretch) for mesh in _model_meshes(asset.model)]
     if asset.tinted:
         main = int(np.argmax([trimesh.triangles.area(mesh.triangles).sum() for mesh in meshes]))
         meshes[main] = replace(meshes[main], color=TINTS[asset.color], texture=None, uv=None)
@@ -109,6 +111,7 @@ def _variants(row: dict[str, str]) -> list[Asset]:
             material=row["material"],
             size_word=row["size_word"],
             scale=tuple(map(float, row["scale"].split())) or (1.0,),
+            turned=bool(row["turned"]),
             held_out=bool(row["held_out"]),
         )
         for color in row["color"].split() + row["tints"].split() or [""]

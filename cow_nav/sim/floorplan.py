@@ -87,7 +87,8 @@ def draw_floorplan(seed: int, rng: Random, held_out: bool) -> Home:
     )
     doorways = _doorways(rooms, rng)
     walls = tuple(wall for room in rooms for wall in _walls(room, doorways))
-    light = Light((1.0, rng.uniform(0.97, 1.0), rng.uniform(0.93, 1.0)), rng.uniform(0, math.tau))
+    warm_white = (1.0, rng.uniform(0.97, 1.0), rng.uniform(0.93, 1.0))
+    light = Light(warm_white, azimuth=rng.randrange(4) * math.pi / 2)
     return Home(seed=seed, rooms=rooms, walls=walls, doorways=doorways, light=light)
 
 

@@ -106,7 +106,7 @@ def _scatter(home: Home, room: Room, rng: Random) -> Home:
     """Small things, which leave the hidden ones unambiguous and the mug in sight."""
     shut_away = {item.category for item in home.items if item.relation == "in"}
     mug = next(item for item in home.items if item.relation == "under")
-    bed = next(item for item in home.items if item.id == mug.support)
+    bed = home.find("bed")[0]
     for category in CLUTTER[room.type]:
         if category in shut_away or rng.random() > CLUTTER_SHARE:
             continue

@@ -75,7 +75,7 @@ class Doorway:
 @dataclass(frozen=True)
 class Light:
     color: Color = WHITE  # a darker one dims the home
-    azimuth: float = 0.6  # where the main light comes from
+    azimuth: float = 0.0  # where the main light comes from
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,10 @@
-"""Triangle meshes in a form that any renderer can take, and exact queries on them."""
+"""Triangle meshes in a form that any renderer can take."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
-import shapely
 import trimesh
 from numpy.typing import ArrayLike
 from scipy import sparse
@@ -84,55 +83,21 @@ def bounds(triangles: Array) -> Array:
     return np.array([triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))])
 
 
+def welded(triangles: Array) -> Array:
+    """A vertex number for each corner, shared by corners in the same place."""
+    return trimesh.grouping.unique_rows(triangles.reshape(-1, 3), digits=WELD_DECIMALS)[1]
+
+
 def _corner_normals(triangles: Array) -> Array:
     """At each corner, the area-weighted normal of the faces that meet there without a crease."""
     weighted = np.repeat(trimesh.triangles.cross(triangles), 3, axis=0)
     unit = weighted / np.linalg.norm(weighted, axis=1, keepdims=True).clip(1e-20)
-    _, vertex = trimesh.grouping.unique_rows(triangles.reshape(-1, 3), digits=WELD_DECIMALS)
+    vertex = welded(triangles)
     incidence = sparse.csr_matrix((np.ones(len(vertex)), (np.arange(len(vertex)), vertex)))
     meeting = (incidence @ incidence.T).tocoo()
-    meeting.data *= (unit[meeting.row] * unit[meeting.col]).sum(axis=1) > math.cos(CREASE_ANGLE)
+    agreement = (unit[meeting.row] * unit[meeting.col]).sum(axis=1)
+    # Many models wind neighbouring faces opposite ways.
+    meeting.data = np.sign(agreement) * (np.abs(agreement) > math.cos(CREASE_ANGLE))
     normals = meeting @ weighted
     normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-20)
     return normals.reshape(-1, 3, 3)
-
-
-def _near(triangles: Array, low: Array, high: Array) -> Array:
-    a, b, c = triangles.transpose(1, 0, 2)
-    overlap = (np.maximum(np.maximum(a, b), c) >= low) & (np.minimum(np.minimum(a, b), c) <= high)
-    return triangles[overlap.all(axis=1)]
-
-
-def first_hit(triangles: Array, start: ArrayLike, end: ArrayLike) -> Array | None:
-    """Where the segment from `start` to `end` first meets a triangle (Möller-Trumbore)."""
-    origin, target = np.asarray(start, float), np.asarray(end, float)
-    near = _near(triangles, np.minimum(origin, target), np.maximum(origin, target))
-    ray, offset = target - origin, origin - near[:, 0]
-    first, second = near[:, 1] - near[:, 0], near[:, 2] - near[:, 0]
-    p, q = np.cross(ray, second), np.cross(offset, first)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        terms = [(offset * p).sum(axis=1), q @ ray, (second * q).sum(axis=1)]
-        u, v, along = np.array(terms) / (first * p).sum(axis=1)
-        hits = along[(u >= 0) & (v >= 0) & (u + v <= 1) & (along >= 0) & (along <= 1)]
-    return origin + hits.min() * ray if len(hits) else None
-
-
-def slab(triangles: Array, bottom: float, top: float) -> Array:
-    """The parts of the triangles that lie between two heights."""
-    for height, side in ((bottom, 1.0), (top, -1.0)):
-        vertices, faces, _ = trimesh.intersections.slice_faces_plane(
-            triangles.reshape(-1, 3),
-            np.arange(3 * len(triangles)).reshape(-1, 3),
-            plane_normal=np.array([0.0, 0.0, side]),
-            plane_origin=np.array([0.0, 0.0, height]),
-        )
-        triangles = vertices[faces].reshape(-1, 3, 3)
-    return triangles
-
-
-def intrudes(triangles: Array, outline: shapely.Polygon, bottom: float, top: float) -> bool:
-    """Whether any triangle enters the upright prism over an outline."""
-    x0, y0, x1, y1 = outline.bounds
-    near = _near(triangles, np.array([x0, y0, bottom]), np.array([x1, y1, top]))
-    shadows = shapely.convex_hull(shapely.linestrings(slab(near, bottom, top)[..., :2]))
-    return bool(shapely.intersects(outline, shadows).any())

@@ -11,14 +11,15 @@ import platformdirs
 import trimesh
 
 from cow_nav.geometry import Array
-from cow_nav.sim.mesh import WHITE, Mesh, bounds
+from cow_nav.sim.mesh import WHITE, Mesh, bounds, welded
 from cow_nav.sim.pack import PackModel
 
-CACHE_VERSION = 1  # raise it when the processing changes
-TRIANGLE_BUDGET = 4000  # software rendering pays for every triangle in view
+CACHE_VERSION = 3  # raise it when the processing changes
+TRIANGLE_BUDGET = 7000  # software rendering pays for every triangle in view
 # Grid cells tried for decimation, as shares of the model's diagonal. The last still keeps shape.
-DECIMATION_CELLS = (1e-5, 0.002, 0.003, 0.0045, 0.006, 0.008, 0.01, 0.013)
+DECIMATION_CELLS = (5e-5, 0.003, 0.006, 0.009, 0.012)
 TEXTURE_PIXELS = 256
+GLASS_OPACITY = 0.5  # clearer parts are left out: drawn solid, they would hide what is behind
 FIELDS = ("triangles", "normals", "color", "texture", "uv")
 
 
@@ -37,13 +38,21 @@ def load_model(model: PackModel) -> list[Mesh]:
 
 def _process(model: PackModel) -> list[Mesh]:
     parts = model.read()
+    parts = [part for part in parts if _opacity(part) > GLASS_OPACITY] or parts
     rotation = np.reshape(model.rotation, (3, 3))
     triangles = np.concatenate([part.triangles for part in parts]) @ rotation.T
-    triangles, kept = _decimated(_fitted(triangles, model.size))
-    triangles[kept] = _fitted(triangles[kept], model.size)
     splits = np.cumsum([len(part.faces) for part in parts])[:-1]
+    triangles = _fitted(triangles, model.size)
+    layers = [_facing(piece) + 6 * index for index, piece in enumerate(np.split(triangles, splits))]
+    triangles, kept = _decimated(triangles, np.concatenate(layers))
+    triangles[kept] = _fitted(triangles[kept], model.size)
     pieces = zip(parts, np.split(triangles, splits), np.split(kept, splits), strict=True)
     return [_with_material(part, piece, keep) for part, piece, keep in pieces if keep.sum() > 1]
+
+
+def _opacity(part: trimesh.Trimesh) -> float:
+    material = getattr(part.visual, "material", None)
+    return float(np.ravel(getattr(material, "kwargs", {}).get("d", 1.0))[0])
 
 
 def _fitted(triangles: Array, size: tuple[float, float, float]) -> Array:
@@ -51,24 +60,35 @@ def _fitted(triangles: Array, size: tuple[float, float, float]) -> Array:
     return ((triangles - low) / (high - low).clip(1e-9) - (0.5, 0.5, 0.0)) * size
 
 
-def _decimated(triangles: Array) -> tuple[Array, Array]:
+def _facing(triangles: Array) -> Array:
+    """For each corner, which of the six axis directions the surface there faces most."""
+    vertex = welded(triangles)
+    normals = _group_means(np.repeat(trimesh.triangles.cross(triangles), 3, axis=0), vertex)
+    return np.hstack([normals, -normals]).argmax(axis=1)
+
+
+def _group_means(vectors: Array, groups: Array) -> Array:
+    """Each vector replaced by the mean of its group."""
+    sums = np.stack([np.bincount(groups, axis) for axis in vectors.T], axis=1)
+    return (sums / np.bincount(groups)[:, None])[groups]
+
+
+def _decimated(triangles: Array, layers: Array) -> tuple[Array, Array]:
     """Merges the corners in each cell of a grid, and says which triangles survive.
 
-    Unlike edge collapse, this keeps texture coordinates and copes with broken meshes.
+    Unlike edge collapse, this keeps texture coordinates and copes with broken meshes. Corners of
+    different `layers` never merge, so a label stays on its bottle and a blanket keeps two sides.
     """
     corners = triangles.reshape(-1, 3)
     low, high = bounds(triangles)
     for share in DECIMATION_CELLS:
-        cells = ((corners - low) / (share * np.linalg.norm(high - low))).astype(np.int64)
-        _, cluster = np.unique(cells @ [1 << 40, 1 << 20, 1], return_inverse=True)
-        faces = np.sort(cluster.reshape(-1, 3), axis=1)
-        kept = np.zeros(len(faces), bool)
-        kept[np.unique(faces @ [1 << 40, 1 << 20, 1], return_index=True)[1]] = True
-        kept &= (np.diff(faces, axis=1) > 0).all(axis=1)
+        cells = ((corners - low) / (share * np.linalg.norm(high - low))).astype(int)
+        _, cluster = trimesh.grouping.unique_rows(np.column_stack([cells, layers]))
+        faces = cluster.reshape(-1, 3)
+        kept = (faces != np.roll(faces, 1, axis=1)).all(axis=1)
         if kept.sum() <= TRIANGLE_BUDGET:
             break
-    centres = np.stack([np.bincount(cluster, axis) for axis in corners.T], axis=1)
-    return (centres / np.bincount(cluster)[:, None])[cluster].reshape(-1, 3, 3), kept
+    return _group_means(corners, cluster).reshape(-1, 3, 3), kept
 
 
 def _with_material(part: trimesh.Trimesh, triangles: Array, kept: Array) -> Mesh:

@@ -1,6 +1,7 @@
 """Compiles a home's parts and light into a MuJoCo model that is only ever drawn."""
 
 import math
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,10 @@ from cow_nav.sim.home import Light
 from cow_nav.sim.mesh import Mesh
 from cow_nav.sim.scene import Part
 
-AMBIENT = 0.46
-HEADLIGHT = 0.16
-# Azimuth from the main light, elevation and strength. No two walls of a room come out alike,
-# and the light from below stands in for what the floor reflects onto the ceiling.
-LIGHTS = ((0.0, 0.75, 0.44), (2.5, 0.35, 0.34), (4.3, -0.7, 0.4))
+AMBIENT = 0.52
+# Azimuth from the main light, elevation and strength. Each also shines from the opposite side, so
+# a face looks the same whichever way it is wound. Walls that meet get different shades.
+LIGHTS = ((0.35, 0.8, 0.44), (2.2, 0.2, 0.27))
 
 
 def compile_model(mujoco: Any, parts: list[Part], light: Light) -> Any:
@@ -30,13 +30,13 @@ def compile_model(mujoco: Any, parts: list[Part], light: Light) -> Any:
 def _add_lights(mujoco: Any, spec: Any, light: Light) -> None:
     color = np.array(light.color)
     headlight = spec.visual.headlight
-    headlight.ambient, headlight.diffuse = AMBIENT * color, HEADLIGHT * color
-    headlight.specular = np.zeros(3)
-    for turn, elevation, strength in LIGHTS:
+    headlight.ambient = AMBIENT * color
+    headlight.diffuse = headlight.specular = np.zeros(3)
+    for (turn, elevation, strength), side in product(LIGHTS, (1, -1)):
         azimuth = light.azimuth + turn
         spec.worldbody.add_light(
             type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
-            dir=-np.array([math.cos(azimuth), math.sin(azimuth), math.tan(elevation)]),
+            dir=side * np.array([math.cos(azimuth), math.sin(azimuth), math.tan(elevation)]),
             diffuse=strength * color,
             specular=np.zeros(3),
             castshadow=False,

@@ -8,8 +8,9 @@ from scipy import ndimage
 
 from cow_nav.geometry import Array
 from cow_nav.sim.home import Home
-from cow_nav.sim.mesh import all_triangles, slab
+from cow_nav.sim.mesh import all_triangles
 from cow_nav.sim.scene import home_parts
+from cow_nav.sim.solid import slab
 
 RESOLUTION = 0.01
 GROUND_CLEARANCE = 0.02  # the robot drives over anything lower

@@ -14,8 +14,8 @@ import shapely
 from cow_nav.geometry import Array, Pose
 from cow_nav.sim.catalogue import Asset
 from cow_nav.sim.home import CEILING_HEIGHT, SKIRTING_DEPTH, Home, Item, Relation, Room
-from cow_nav.sim.mesh import first_hit, intrudes
-from cow_nav.sim.scene import item_triangles
+from cow_nav.sim.scene import item_solid
+from cow_nav.sim.solid import Solid
 from cow_nav.sim.space import with_item
 
 ATTEMPTS = 30
@@ -107,17 +107,17 @@ def place_on(home: Home, asset: Asset, support: Item, rng: Random) -> Home | Non
 
 def place_in(home: Home, asset: Asset, container: Item, rng: Random) -> Home | None:
     """Shut inside a drawer or a cabinet, resting on whatever is below it there."""
-    triangles = item_triangles(container)
+    solid = item_solid(container)
     candidates = (
         settled(item, container, rng.uniform(container.z, container.top))
         for item in _within(home, asset, container, "in", rng)
     )
-    return place_first(home, (item for item in candidates if item and _shut_in(item, triangles)))
+    return place_first(home, (item for item in candidates if item and _shut_in(item, solid)))
 
 
 def place_under(home: Home, asset: Asset, cover: Item, rng: Random) -> Home | None:
     """On the floor just inside a free edge, where the furniture's mesh leaves room for it."""
-    triangles = item_triangles(cover)
+    solid = item_solid(cover)
 
     def fits(item: Item) -> bool:
         # The gap must run out to the edge, or the thing could never have got there.
@@ -125,9 +125,9 @@ def place_under(home: Home, asset: Asset, cover: Item, rng: Random) -> Home | No
         channel = (item.footprint | way_in).convex_hull
         return (
             cover.footprint.contains(item.footprint)
-            and clearance_under(cover, item.pose.xy) > item.top
-            and not intrudes(triangles, channel, 0.0, item.top + HEADROOM)
             and home.rooms[cover.room].outline.contains(channel)
+            and clearance_under(cover, item.pose.xy) > item.top
+            and not solid.intrudes(channel, 0.0, item.top + HEADROOM)
         )
 
     poses = (_inside_edge(cover, rng) for _ in range(ATTEMPTS))
@@ -137,22 +137,22 @@ def place_under(home: Home, asset: Asset, cover: Item, rng: Random) -> Home | No
 
 def clearance_under(item: Item, xy: Array) -> float:
     """The free height under an item at a point; 0 if no part of it is overhead."""
-    hit = first_hit(item_triangles(item), (*xy, -CONTACT), (*xy, item.top))
+    hit = item_solid(item).first_hit((*xy, -CONTACT), (*xy, item.top))
     return 0.0 if hit is None else max(float(hit[2]), 0.0)
 
 
 def settled(item: Item, support: Item, dropped_from: float = CEILING_HEIGHT) -> Item | None:
     """The item let down onto the support's mesh; None if it would tip over or cut into it."""
-    triangles = item_triangles(support)
+    solid = item_solid(support)
     heights = []
     for xy in [item.pose.xy, *shapely.get_coordinates(item.footprint)[:4]]:
-        hit = first_hit(triangles, (*xy, dropped_from), (*xy, -CONTACT))
+        hit = solid.first_hit((*xy, dropped_from), (*xy, -CONTACT))
         if hit is None:
             return None
         heights.append(float(hit[2]))
     item = replace(item, z=max(heights))
     level = np.ptp(heights) <= (SOFT_FLATNESS if support.category in SOFT else FIRM_FLATNESS)
-    if not level or intrudes(triangles, item.footprint, item.z + CONTACT, item.top):
+    if not level or solid.intrudes(item.footprint, item.z + CONTACT, item.top):
         return None
     return item
 
@@ -180,9 +180,9 @@ def _inside_edge(cover: Item, rng: Random) -> Pose:
     return cover.offset(along * depth, side * (width / 2 - inset), side * math.pi / 2)
 
 
-def _shut_in(item: Item, triangles: Array) -> bool:
+def _shut_in(item: Item, solid: Solid) -> bool:
     ends = item.position + CEILING_HEIGHT * np.vstack([np.eye(3), -np.eye(3)])
-    return all(first_hit(triangles, item.position, end) is not None for end in ends)
+    return all(solid.first_hit(item.position, end) is not None for end in ends)
 
 
 def _askew(rng: Random) -> float:

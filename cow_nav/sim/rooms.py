@@ -18,7 +18,7 @@ CLUTTER: dict[RoomType, list[str]] = {
     ],
     "kitchen": [
         *("mug", "bowl", "apple", "toaster", "teapot", "coffee maker", "cooking pot", "bottle"),
-        *("fruit bowl", "cup", "microwave", "spray bottle", "trash can"),
+        *("fruit bowl", "cup", "toaster oven", "spray bottle", "trash can"),
     ],
     "bedroom": [
         *("lamp", "alarm clock", "book", "teddy bear", "photo frame", "vase", "laptop"),
@@ -42,7 +42,7 @@ def _living_room(room: Furnisher) -> None:
     sofa = required(room.against_wall("sofa"))
     room.facing(sofa, room.pick("coffee table"), gap=0.35)
     room.facing(sofa, room.pick("rug"), gap=0.05)
-    room.on_top(required(room.against_wall("TV stand", facing=sofa)), "TV")
+    required(room.on_top(required(room.against_wall("TV stand", facing=sofa)), "TV"))
     required(room.hang("door", 0.0, outer_wall=True))
     room.against_wall("sofa" if room.rng.random() < 0.4 else "armchair")
     _window(room)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 import shapely
@@ -9,11 +10,13 @@ import shapely
 from cow_nav.geometry import Array
 from cow_nav.sim.catalogue import asset_meshes, asset_triangles
 from cow_nav.sim.home import CEILING_HEIGHT, SKIRTING_DEPTH, Home, Item, Room, Wall
-from cow_nav.sim.mesh import WHITE, Mesh, first_hit, moved
-from cow_nav.sim.textures import PATTERN_METRES, Finish, pattern_image
+from cow_nav.sim.mesh import WHITE, Mesh, moved
+from cow_nav.sim.solid import Solid
+from cow_nav.sim.textures import PATTERN_METRES, Finish, pattern_image, shaded_floor
 
 SKIRTING_HEIGHT = 0.09
 NO_ITEM = -1
+UNIT_SQUARE = ((0, 0), (1, 0), (1, 1), (0, 1))
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,9 @@ def home_parts(home: Home, back_faces: bool = False) -> list[Part]:
     return parts + [Part(mesh, room.id) for room in home.rooms for mesh in _shell(home, room)]
 
 
-def item_triangles(item: Item) -> Array:
-    return moved(asset_triangles(item.asset), item.matrix)
+@lru_cache(maxsize=32)
+def item_solid(item: Item) -> Solid:
+    return Solid(moved(asset_triangles(item.asset), item.matrix))
 
 
 def line_of_sight(home: Home, eye: Array, point: Array, ignore: Item | None = None) -> bool:
@@ -45,7 +49,7 @@ def line_of_sight(home: Home, eye: Array, point: Array, ignore: Item | None = No
     if any(line.intersects(shapely.box(*wall.rectangle)) for wall in home.walls if not wall.bottom):
         return False
     crossed = (item for item in home.items if item != ignore and line.intersects(item.footprint))
-    return all(first_hit(item_triangles(item), eye, point) is None for item in crossed)
+    return all(item_solid(item).first_hit(eye, point) is None for item in crossed)
 
 
 def _shell(home: Home, room: Room) -> Iterator[Mesh]:
@@ -56,8 +60,20 @@ def _shell(home: Home, room: Room) -> Iterator[Mesh]:
     for wall in walls:
         low, high = (*wall.rectangle[:2], wall.bottom), (*wall.rectangle[2:], CEILING_HEIGHT)
         yield _finished(Mesh.box(low, high, WHITE), room.walls)
-    yield _finished(Mesh.quad([(x, y, 0.0) for x, y in corners], WHITE), room.floor)
+    floor = [(x, y, 0.0) for x, y in corners]
+    yield Mesh.quad(floor, room.floor.color, _floor_image(home, room), UNIT_SQUARE)
     yield Mesh.quad([(x, y, CEILING_HEIGHT) for x, y in reversed(corners)], WHITE)
+
+
+def _floor_image(home: Home, room: Room) -> Array:
+    """Shadows are too slow to draw in software, so soft ones are painted under the furniture."""
+    low, high = np.reshape(room.plot.bounds, (2, 2))
+    footprints = [
+        shapely.get_coordinates(item.footprint) - low
+        for item in home.items_in(room)
+        if item.role == "furniture"
+    ]
+    return shaded_floor(room.floor.pattern, high - low, footprints)
 
 
 def _skirting(wall: Wall) -> Mesh:
@@ -66,9 +82,8 @@ def _skirting(wall: Wall) -> Mesh:
 
 
 def _finished(mesh: Mesh, finish: Finish) -> Mesh:
-    """Projects the pattern along each face's normal, so that it runs on from wall to wall."""
+    """Lays the pattern out in world coordinates, so that it runs on from wall to wall."""
     texture = pattern_image(finish.pattern)
     x, y, z = np.moveaxis(mesh.triangles, -1, 0) / PATTERN_METRES
-    level = np.abs(mesh.normals[..., 2:]) > 0.5
-    uv = np.where(level, np.dstack([x, y]), np.dstack([x + y, z]))
-    return replace(mesh, color=finish.color, texture=texture, uv=None if texture is None else uv)
+    uv = None if texture is None else np.dstack([x + y, z])
+    return replace(mesh, color=finish.color, texture=texture, uv=uv)

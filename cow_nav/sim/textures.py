@@ -12,6 +12,7 @@ from cow_nav.sim.mesh import Color
 
 PIXELS = 256
 PATTERN_METRES = 1.2  # a pattern repeats after this distance
+SHADOW_CELL, SHADOW_SOFTNESS, SHADOW_STRENGTH = 0.02, 0.07, 0.42
 
 Pattern = Literal["paint", "planks", "tiles", "carpet", "stripes"]
 
@@ -31,6 +32,19 @@ def pattern_image(pattern: Pattern) -> Array | None:
         return None
     draw = {"planks": _planks, "tiles": _tiles, "carpet": _carpet, "stripes": _stripes}[pattern]
     return _to_bytes(np.dstack([draw(np.random.default_rng(0))] * 3))
+
+
+def shaded_floor(pattern: Pattern, extent: Array, footprints: list[Array]) -> Array:
+    """A whole floor, darker under each convex footprint. Rows run along y. Inputs are in metres."""
+    shadow = np.zeros(np.ceil(extent[::-1] / SHADOW_CELL).astype(int), np.float32)
+    for corners in footprints:
+        cv2.fillConvexPoly(shadow, (corners / SHADOW_CELL).astype(np.int32), SHADOW_STRENGTH)
+    shadow = cv2.GaussianBlur(shadow, (0, 0), SHADOW_SOFTNESS / SHADOW_CELL)
+    width, height = np.ceil(extent * PIXELS / PATTERN_METRES).astype(int).tolist()
+    light = cv2.resize(1 - shadow, (width, height))
+    if (tile := pattern_image(pattern)) is not None:
+        light *= np.pad(tile[..., 0], ((0, height), (0, width)), "wrap")[:height, :width] / 255
+    return cv2.cvtColor(_to_bytes(light), cv2.COLOR_GRAY2RGB)
 
 
 def _noise(rng: np.random.Generator, rows: int, columns: int) -> Array:
