@@ -6,7 +6,7 @@ floor at z = 0. A camera's optical frame has x right, y down and z forward.
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -92,13 +92,6 @@ class Intrinsics:
         return cls(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
 
 
-@lru_cache(maxsize=16)
-def _rays(camera: Intrinsics, stride: int) -> Array:
-    rows, columns = np.mgrid[0 : camera.height : stride, 0 : camera.width : stride]
-    right, down = (columns - camera.cx) / camera.fx, (rows - camera.cy) / camera.fy
-    return np.dstack([right, down, np.ones_like(right)]).astype(np.float32)
-
-
 @dataclass(frozen=True, eq=False)
 class Frame:
     """One RGB-D capture, with the camera's pose at the moment of capture."""
@@ -118,6 +111,28 @@ class Frame:
         """The direction of the optical axis, seen from above."""
         return math.atan2(self.camera_pose[1, 2], self.camera_pose[0, 2])
 
+    @cached_property
+    def _edge_rays(self) -> Array:
+        """World directions through the middles of the image's four edges."""
+        camera = self.intrinsics
+        x = (np.array([0, camera.width - 1]) - camera.cx) / camera.fx
+        y = (np.array([0, camera.height - 1]) - camera.cy) / camera.fy
+        rays = np.array([[x[0], 0, 1], [x[1], 0, 1], [0, y[0], 1], [0, y[1], 1]])
+        return rays @ self.camera_pose[:3, :3].T
+
+    @property
+    def field_of_view(self) -> float:
+        """The angle that the view spans, seen from above."""
+        rays = self._edge_rays
+        return float(np.ptp(wrap_angle(np.arctan2(rays[:, 1], rays[:, 0]) - self.heading)))
+
+    @property
+    def blind_radius(self) -> float:
+        """How far from the camera the visible floor begins."""
+        rays = self._edge_rays
+        descent = (-rays[:, 2] / np.hypot(rays[:, 0], rays[:, 1])).max()
+        return float(self.position[2] / max(descent, 1e-3))
+
     @property
     def stride(self) -> int:
         """The pixel step of `points`: about 160 samples across, whatever the resolution."""
@@ -130,7 +145,14 @@ class Frame:
     @cached_property
     def points(self) -> Array:
         """World points (rows, columns, 3) of `sampled_depth`; meaningless where that is 0."""
-        optical = _rays(self.intrinsics, self.stride) * self.sampled_depth[..., None]
+        height, width = self.depth.shape
+        return self.unproject(*np.ogrid[0 : height : self.stride, 0 : width : self.stride])
+
+    def unproject(self, rows: Array, columns: Array) -> Array:
+        """The world points that these pixels measured."""
+        camera, depth = self.intrinsics, self.depth[rows, columns]
+        right, down = (columns - camera.cx) / camera.fx, (rows - camera.cy) / camera.fy
+        optical = np.stack([right * depth, down * depth, depth], -1, dtype=np.float32)
         pose = self.camera_pose.astype(np.float32)
         return (optical.reshape(-1, 3) @ pose[:3, :3].T + pose[:3, 3]).reshape(optical.shape)
 
@@ -141,16 +163,24 @@ class Frame:
         camera = self.intrinsics
         return x / ahead * camera.fx + camera.cx, y / ahead * camera.fy + camera.cy, z
 
-    def look_at(self, points: Array) -> tuple[Array, Array]:
+    def look_at(self, points: Array, spread: int = 0) -> tuple[Array, Array]:
         """For world points (n, 3): their own depth, and the depth measured at their pixel.
 
-        The measurement is 0 outside the image and where it is unknown.
+        The measurement is the least of that pixel's and those `spread` pixels to each side. It is
+        0 outside the image and where it is unknown.
         """
         columns, rows, depth = self.project(points)
         height, width = self.depth.shape
-        inside = (depth > 0) & (columns >= 0) & (columns <= width - 1)
-        inside &= (rows >= 0) & (rows <= height - 1)
+        inside = (depth > 0) & (columns >= spread) & (columns <= width - 1 - spread)
+        inside &= (rows >= spread) & (rows <= height - 1 - spread)
+        pixel = (np.rint(rows[inside]) * width + np.rint(columns[inside])).astype(np.intp)
+        steps = np.unique([-spread, 0, spread])
+        neighbours = (steps[:, None] * width + steps).reshape(-1, 1)
         measured = np.zeros(len(points), np.float32)
-        pixel = np.rint([rows[inside], columns[inside]]).astype(np.intp)
-        measured[inside] = self.depth[pixel[0], pixel[1]]
+        measured[inside] = self.depth.ravel()[pixel + neighbours].min(0)
         return depth, measured
+
+    def height_of_hit(self, points: Array, depth: Array, measured: Array) -> Array:
+        """The height at which the ray through each point ended, given what `look_at` said."""
+        eye = self.position[2]
+        return eye + (points[:, 2] - eye) * measured / np.maximum(depth, 1e-6)

@@ -1,0 +1,1 @@
+"""From a goal to a path and a safe velocity."""

@@ -1,0 +1,121 @@
+"""Errands: somewhere to go and something to look at there, and the record of those that were run."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from cow_nav.control.planner import FreeSpace, Routes
+from cow_nav.exploration import hiding
+from cow_nav.exploration.survey import LEAST_GAIN, Scene, Survey
+from cow_nav.exploration.viewpoints import Sight, standpoint
+from cow_nav.geometry import Array, Pose
+from cow_nav.localization.grounding import Match
+from cow_nav.messages import XYZ, Activity, Thing
+
+MOST_INSPECTIONS = 2
+MOST_PEEKS = 6
+SAME_SPOT = 0.55
+CAMERA_LOOKS_DOWN = 1.15  # how much further than at the image's very edge to stand
+
+# Distances from the thing's nearest surface at the end of a search.
+STAND_OFF, WITHIN_REACH, OUT_OF_REACH = 0.5, 0.8, 1.6
+
+
+@dataclass(frozen=True)
+class Errand:
+    activity: Activity
+    goal: Pose
+    subject: Match | None = None
+    focus: XYZ | None = None
+    width: float = 0.0  # of the view to enlarge around `focus`
+
+
+class Logbook:
+    """What has been tried, so that nothing is tried for ever."""
+
+    def __init__(self) -> None:
+        self.survey = Survey()
+        self.unreachable: list[Array] = []
+        self.inspected_from: dict[int, list[Array]] = defaultdict(list)
+        self.peeked_at: dict[int, list[Array]] = defaultdict(list)
+
+    def record(self, errand: Errand, scene: Scene, reached: bool) -> None:
+        if not reached:
+            self.unreachable.append(errand.goal.xy)
+        elif errand.subject is None:
+            self.survey.give_up_on(scene, errand.goal)
+        elif errand.activity == "peeking":
+            self.peeked_at[errand.subject.thing.id].append(np.array(errand.focus))
+        else:
+            self.inspected_from[errand.subject.thing.id].append(errand.goal.xy)
+
+    def inspections(self, thing: Thing) -> int:
+        return len(self.inspected_from[thing.id])
+
+    def still_worthwhile(self, errand: Errand, scene: Scene, thorough: bool) -> bool:
+        """A view that was seen on the way there need not be reached."""
+        return bool(errand.subject) or (
+            self.survey.gain(scene, errand.goal, thorough) > LEAST_GAIN / 2
+        )
+
+
+class Errands:
+    """The errands that can be run from one scene. Each method gives None if there is none."""
+
+    def __init__(self, scene: Scene, log: Logbook, radius: float, camera_height: float) -> None:
+        self._scene, self._log = scene, log
+        self._radius, self._camera_height = radius, camera_height
+
+    @cached_property
+    def _routes(self) -> Routes:
+        return Routes(FreeSpace(self._scene.occupancy, self._radius), self._scene.pose.xy)
+
+    def explore(self, thorough: bool, pull: Match | None) -> Errand | None:
+        towards = np.array(pull.thing.position[:2]) if pull else None
+        log = self._log
+        view = log.survey.next_view(self._scene, self._routes, thorough, towards, log.unreachable)
+        return Errand("exploring", view) if view else None
+
+    def approach(self, match: Match, furthest: float = WITHIN_REACH) -> Errand | None:
+        thing = match.thing
+        spot = np.array(thing.position)
+        sight = Sight(spot, 0.0, STAND_OFF + self._radius / 2, furthest, thing.footprint)
+        found = standpoint(_past_itself(sight, thing), self._routes, self._log.unreachable)
+        return Errand("approaching", found[0], match) if found else None
+
+    def inspect(self, match: Match, surroundings: float = 0.0) -> Errand | None:
+        """A close look from a new side, which takes in `surroundings` around the thing."""
+        thing = match.thing
+        if self._log.inspections(thing) >= MOST_INSPECTIONS:
+            return None
+        below_camera = max(0.0, 1 - thing.bottom / self._camera_height)
+        in_view = CAMERA_LOOKS_DOWN * below_camera * self._scene.candidates.blind_radius
+        nearest = max(0.6, min(in_view, 2.0), 0.6 * thing.size)
+        sight = Sight(np.array(thing.position), nearest, nearest + 0.3, nearest + 1.3)
+        used = self._log.unreachable + self._log.inspected_from[thing.id]
+        found = standpoint(_past_itself(sight, thing), self._routes, used)
+        width = 3 * thing.size + 2 * surroundings
+        return Errand("inspecting", found[0], match, thing.position, width) if found else None
+
+    def peek(self, kind: str, place: Match) -> Errand | None:
+        done = self._log.peeked_at[place.thing.id]
+        if len(done) >= MOST_PEEKS:
+            return None
+        options = [
+            (found, sight)
+            for sight in hiding.peeks(kind, place.thing)
+            if all(np.linalg.norm(sight.spot - spot) > SAME_SPOT for spot in done)
+            and (found := standpoint(sight, self._routes, self._log.unreachable))
+        ]
+        if not options:
+            return None
+        (goal, _), sight = min(options, key=lambda option: option[0][1])
+        width = max(hiding.PEEK_WIDTH, place.thing.size) if kind == "in" else hiding.PEEK_WIDTH
+        return Errand("peeking", goal, place, tuple(sight.spot.tolist()), width)
+
+
+def _past_itself(sight: Sight, thing: Thing) -> Sight:
+    """A tall thing does not hide its own middle."""
+    return replace(sight, unblocked_within=max(0.25, min(0.5, thing.bottom), 0.55 * thing.size))

@@ -1,0 +1,56 @@
+"""Looking under, into and behind a piece of furniture."""
+
+import numpy as np
+import shapely
+
+from cow_nav.exploration.viewpoints import Sight
+from cow_nav.geometry import Array
+from cow_nav.mapping.coverage import FLOOR_SEEN
+from cow_nav.mapping.grid import FREE, LOW, Grid
+from cow_nav.messages import Thing
+
+SPOT_SPACING = 1.0
+PEEK_WIDTH = 1.3
+PEEK_HEIGHT = 0.1
+BEHIND_DEPTH = 0.3
+
+# Shares of a hiding place's floor that were seen.
+SHUT, PLAINLY_EMPTY = 0.12, 0.6
+
+
+def peeks(kind: str, place: Thing) -> list[Sight]:
+    """The views that show as much of the hiding place as can be shown."""
+    if kind == "in":
+        return [Sight(np.array(place.position), 0.45, 0.8, 1.6, body=place.footprint)]
+    # The further back the camera stands, the deeper it sees under an edge.
+    best = 1.8 if kind == "under" else 1.2
+    corners = np.array(place.corners)
+    sights = []
+    for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
+        outward = (start + end) / 2 - corners.mean(0)
+        outward /= max(float(np.linalg.norm(outward)), 1e-6)
+        count = max(1, round(np.linalg.norm(end - start) / SPOT_SPACING))
+        for share in (np.arange(count) + 0.5) / count:
+            spot = np.append(start + share * (end - start), PEEK_HEIGHT)
+            sights.append(Sight(spot, 0.9, best, 2.4, None, LOW, 0.3, outward))
+    return sights
+
+
+def share_seen(kind: str, place: Thing, occupancy: Grid, coverage: Grid) -> float:
+    """How much of the hiding place the detector has seen. It never sees all of an inside."""
+    if kind == "in":
+        return 0.0
+    if kind == "under":
+        points = _lattice(place.footprint.buffer(-0.1))
+    else:
+        points = _lattice(place.footprint.buffer(BEHIND_DEPTH) - place.footprint.buffer(0.1))
+        points = points[occupancy.at(points, FREE) <= FREE]
+    return float(np.mean(coverage.at(points, 0) & FLOOR_SEEN > 0)) if len(points) else 0.0
+
+
+def _lattice(area: shapely.Geometry) -> Array:
+    if area.is_empty:
+        return np.empty((0, 2))
+    left, bottom, right, top = area.bounds
+    points = np.mgrid[left:right:0.1, bottom:top:0.1].reshape(2, -1).T
+    return points[shapely.contains_xy(area, *points.T)]

@@ -1,0 +1,103 @@
+"""The search policy. `_choose` is the whole idea."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from cow_nav.exploration import hiding
+from cow_nav.exploration.errands import OUT_OF_REACH, Errand, Errands, Logbook
+from cow_nav.exploration.survey import Scene
+from cow_nav.language.description import Description
+from cow_nav.localization.grounding import CONFIRMED, Match, ground
+from cow_nav.settings import Settings
+
+PROMISING = 0.12
+PROMISING_AGAIN = 0.25  # after one close look has not settled it
+PLAUSIBLE = 0.4  # enough, when the whole home has shown nothing better
+NEIGHBOURHOOD = 0.8
+
+
+class Policy:
+    """Chooses the next errand. An "approaching" one ends the search at its subject."""
+
+    def __init__(self, description: Description, settings: Settings) -> None:
+        self._description, self._settings = description, settings
+        self.log = Logbook()
+        self.thorough = True
+        self.out_of_reach: Match | None = None
+
+    def choose(self, scene: Scene, hurried: bool) -> Errand | None:
+        """None when there is nothing left to try. If `hurried`, it settles for its best guess."""
+        errands = Errands(scene, self.log, self._settings.radius, self._settings.camera_height)
+        return next(filter(None, self._choose(scene, errands, hurried)), None)
+
+    def _choose(self, scene: Scene, errands: Errands, hurried: bool) -> Iterator[Errand | None]:
+        """All that is worth doing, most pressing first. The first that can be done is done."""
+        targets = ground(self._description, scene.candidates.things)
+        certain = [match for match in targets if match.confirmed]
+        guesses = [m for m in targets if m.confidence >= PLAUSIBLE and m.thing.views >= 2]
+        anchors = self._anchors(scene)
+
+        yield from (errands.approach(match) for match in certain)
+        if hurried:
+            yield from (errands.approach(m, OUT_OF_REACH) for m in guesses + self._unsure(scene))
+        for match in filter(self._is_promising, targets):
+            yield errands.inspect(match, NEIGHBOURHOOD if self._description.relations else 0.0)
+        for anchor in anchors:
+            yield from self._search_at(anchor, scene, errands)
+
+        guesses += self._unsure(scene)
+        self.thorough = not self._unsure(scene)
+        yield errands.explore(self.thorough, pull=next(iter(certain + anchors), None))
+        self.out_of_reach = next(iter(guesses), None)
+        yield from (errands.approach(match, OUT_OF_REACH) for match in guesses)
+
+    def _search_at(self, anchor: Match, scene: Scene, errands: Errands) -> Iterator[Errand | None]:
+        """Make sure of an anchor, then look where it says that the target is."""
+        place = self._description.hiding_place
+        if not place or anchor.thing.noun != place.anchors[0].noun:
+            if not self.log.inspections(anchor.thing):
+                yield errands.inspect(anchor, NEIGHBOURHOOD)
+            return
+        if not anchor.confirmed and self._is_promising(anchor):
+            yield errands.inspect(anchor, NEIGHBOURHOOD)
+        if anchor.confidence >= PLAUSIBLE:
+            yield errands.peek(place.kind, anchor)
+        # A place that was only half seen into may have a twin, unless the words singled it out.
+        shut = self._share_seen(anchor, scene) < hiding.SHUT
+        singled_out = bool(place.anchors[0].attributes)
+        peeked = bool(self.log.peeked_at[anchor.thing.id])
+        if anchor.confirmed and peeked and (shut or singled_out) and anchor in self._unsure(scene):
+            yield errands.approach(anchor)
+
+    def _anchors(self, scene: Scene) -> list[Match]:
+        """Things that may be what the target is said to be on, under or near."""
+        relations = [r for r in self._description.relations if not r.negated and r.kind != "with"]
+        matches = (ground(relation.anchors[0], scene.candidates.things) for relation in relations)
+        return [m for found in matches for m in found if self._promise(m) >= PROMISING_AGAIN]
+
+    def _unsure(self, scene: Scene) -> list[Match]:
+        """The hiding places that fit the words and are not plainly empty, least seen first."""
+        place = self._description.hiding_place
+        found = ground(place.anchors[0], scene.candidates.things) if place else []
+        sure = [
+            match for match in found if match.confidence >= CONFIRMED and match.thing.views >= 2
+        ]
+        unseen = [(1 - self._share_seen(match, scene), match) for match in sure]
+        ranked = sorted(unseen, key=lambda pair: -pair[0] * pair[1].confidence)
+        return [match for share, match in ranked if 1 - share < hiding.PLAINLY_EMPTY]
+
+    def _share_seen(self, anchor: Match, scene: Scene) -> float:
+        place = self._description.hiding_place
+        assert place is not None
+        return hiding.share_seen(place.kind, anchor.thing, scene.occupancy, scene.coverage)
+
+    def _is_promising(self, match: Match) -> bool:
+        needed = PROMISING_AGAIN if self.log.inspections(match.thing) else PROMISING
+        return not match.confirmed and self._promise(match) >= needed
+
+    def _promise(self, match: Match) -> float:
+        """Its confidence, giving the benefit of the doubt to what a closer look could change."""
+        if self.log.inspections(match.thing):
+            return match.confidence
+        hopeful = replace(match, looks=max(match.looks, 0.3), place=max(match.place, 0.3))
+        return max(match.confidence, match.thing.confidence * hopeful.looks * hopeful.place)

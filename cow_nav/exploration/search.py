@@ -1,0 +1,137 @@
+"""One search, from its words to its stated outcome: runs the errands that the policy chooses."""
+
+import math
+
+import numpy as np
+
+from cow_nav.exploration.errands import Errand
+from cow_nav.exploration.policy import Policy
+from cow_nav.exploration.survey import Scene
+from cow_nav.geometry import Pose
+from cow_nav.language.parser import parse
+from cow_nav.localization.grounding import Match
+from cow_nav.mapping.grid import FREE
+from cow_nav.messages import Look, Outcome, Progress, Result, Status, Thing
+from cow_nav.settings import Settings
+
+HURRY_AFTER = 0.85  # of the time limit
+SAME_GOAL = 0.35
+
+
+class Search:
+    """Call `step` with each new scene until there is a `result`; pass on `goal` and `look`."""
+
+    def __init__(self, target: str, settings: Settings) -> None:
+        self.target, self.description = target, parse(target)
+        self._policy, self._time_limit = Policy(self.description, settings), settings.time_limit
+        self._scene: Scene | None = None
+        self._started = math.nan
+        self._looks = 0
+        self._chosen_on: tuple[Thing, ...] = ()
+        self.errand: Errand | None = None
+        self.look: Look | None = None
+        self.result: Result | None = None
+
+    @property
+    def goal(self) -> Pose | None:
+        return self.errand.goal if self.errand and not self.result else None
+
+    @property
+    def status(self) -> Status:
+        errand = self.errand
+        if self.result or not errand:
+            activity, text = (
+                ("done", self.result.outcome) if self.result else ("waiting", "waiting")
+            )
+        else:
+            activity, text = errand.activity, _in_words(errand, self)
+        understood = str(self.description)
+        return Status(target=self.target, understood=understood, activity=activity, text=text)
+
+    def step(self, scene: Scene, progress: Progress | None) -> None:
+        """`progress` is the controller's latest word, on whichever goal it had."""
+        self._started = scene.now if self._scene is None else self._started
+        self._scene = scene
+        if progress and self.errand and progress.goal and _same(progress.goal, self.errand.goal):
+            self._follow_up(self.errand, scene, progress)
+        if self.result:
+            return
+        elapsed = scene.now - self._started
+        if elapsed >= self._time_limit:
+            self.end("not_found", "timeout")
+        elif self.look is None:
+            self._reconsider(scene, hurried=elapsed > HURRY_AFTER * self._time_limit)
+
+    def end(self, outcome: Outcome, reason: str | None = None, at: Match | None = None) -> None:
+        scene = self._scene
+        floor = np.count_nonzero(scene.occupancy.cells == FREE) if scene else 0
+        self.result = Result(
+            target=self.target,
+            outcome=outcome,
+            reason=reason,
+            position=at.thing.position if at else None,
+            confidence=at.confidence if at else 0.0,
+            thing_id=at.thing.id if at else None,
+            area_searched=floor * scene.occupancy.resolution**2 if scene else 0.0,
+            seconds=scene.now - self._started if scene else 0.0,
+        )
+
+    def _follow_up(self, errand: Errand, scene: Scene, progress: Progress) -> None:
+        if self.look is not None:
+            if scene.candidates.last_look == self.look.id:
+                self._close(errand, scene, reached=True)
+        elif progress.state == "blocked":
+            self._close(errand, scene, reached=False)
+        elif progress.state == "arrived" and errand.subject and errand.activity == "approaching":
+            seen = self._is_target(errand.subject)
+            self.end("found" if seen else "inferred", at=errand.subject)
+        elif progress.state == "arrived":
+            self._looks += 1
+            self.look = Look(
+                id=self._looks, stamp=scene.now, focus=errand.focus, width=errand.width
+            )
+
+    def _close(self, errand: Errand, scene: Scene, reached: bool) -> None:
+        self._policy.log.record(errand, scene, reached)
+        self.errand = self.look = None
+
+    def _reconsider(self, scene: Scene, hurried: bool) -> None:
+        """Keep to the errand, unless it is spent or new evidence points elsewhere."""
+        policy, old = self._policy, self.errand
+        if old and not policy.log.still_worthwhile(old, scene, policy.thorough):
+            old = None
+        if old and scene.candidates.things == self._chosen_on and not hurried:
+            return
+        self._chosen_on = scene.candidates.things
+        self.errand = new = policy.choose(scene, hurried)
+        if new is None:
+            self.end("not_found", "unreachable" if policy.out_of_reach else "covered")
+        elif old and _same_purpose(old, new):
+            # Changing goals for a slightly better one is how robots come to dither.
+            self.errand = Errand(old.activity, old.goal, new.subject, old.focus, old.width)
+
+    def _is_target(self, match: Match) -> bool:
+        return match.thing.noun == self.description.noun
+
+
+def _same(one: Pose, other: Pose) -> bool:
+    return bool(np.allclose(one.matrix, other.matrix, atol=1e-4))
+
+
+def _same_purpose(old: Errand, new: Errand) -> bool:
+    if old.subject is None or new.subject is None:
+        return old.subject is new.subject
+    was, now = old.subject.thing, new.subject.thing
+    moved = math.dist(was.position, now.position) > SAME_GOAL
+    return old.activity == new.activity and was.id == now.id and not moved
+
+
+def _in_words(errand: Errand, search: Search) -> str:
+    if errand.subject is None:
+        return "exploring"
+    noun, place = errand.subject.thing.noun, search.description.hiding_place
+    if errand.activity == "peeking" and place:
+        return f"looking {place.kind} the {noun}"
+    if errand.activity == "approaching":
+        return f"going to the {noun}"
+    return f"taking a closer look at what may be the {noun}"

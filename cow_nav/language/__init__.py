@@ -1,0 +1,1 @@
+"""From words to a target, its attributes and its relations to other things."""

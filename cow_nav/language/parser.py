@@ -1,0 +1,159 @@
+"""Turn what a person types into a `Description`."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+
+from cow_nav.errors import CowNavError
+from cow_nav.language import words
+from cow_nav.language.description import Attribute, Description, Relation
+
+LONGEST_TARGET = 500
+MOST_THINGS = 16
+
+_REQUEST = re.compile(
+    r"^(?:(?:hey|hi|ok|robot|please|(?:can|could|would|will) you|help me|go and|go|try to|"
+    r"do you know|have you seen|tell me|show me|take me to|navigate to|drive to|go to|"
+    r"find me|find|locate|(?:look|search)(?:ing)? for|fetch|get me|bring me|"
+    r"where(?:'s| is| are| did i (?:leave|put))?|"
+    r"i(?:'m| am|'ve| have| need| want| lost| left| can't| cannot)?(?: to| lost)?)[ ,]+)+"
+)
+_COURTESY = re.compile(r"(?:[ ,]+(?:please|for me|thanks|thank you|is|are))+$")
+_PHRASES = re.compile(
+    r"(?<![\w-])(?:"
+    + "|".join(sorted([*words.RELATIONS, *words.COMPOUNDS], key=len, reverse=True))
+    + r")(?![\w-])|[\w'#+&-]+|,"
+)
+_JOINERS = {",", "and", "or"}
+_QUALITIES = {
+    word: (kind, value) for kind, table in words.ATTRIBUTES.items() for word, value in table.items()
+}
+# After "mug on the table", these say where the mug is, and the rest where the table is.
+_ABOUT_THE_TARGET = {"left of", "right of", "in front of", "behind", "between"}
+
+
+@dataclass
+class _Draft:
+    noun: str
+    attributes: list[Attribute]
+    relations: list[tuple[str, list["_Draft"], bool]] = field(default_factory=list)
+
+    def finish(self) -> Description:
+        relations = (
+            Relation(kind, tuple(anchor.finish() for anchor in anchors), negated)
+            for kind, anchors, negated in self.relations
+        )
+        return Description(self.noun, tuple(dict.fromkeys(self.attributes)), tuple(relations))
+
+
+def parse(text: str) -> Description:
+    """Never fails on wording: what has no known shape is searched for as one phrase."""
+    if len(text) > LONGEST_TARGET:
+        raise CowNavError(f"The target has {len(text)} characters; the limit is {LONGEST_TARGET}.")
+    plain = unicodedata.normalize("NFKC", text).replace("\u2019", "'").lower()
+    tokens = _PHRASES.findall(" ".join(plain.replace("non-", "non ").split()))
+    if not any(character.isalnum() for token in tokens for character in token):
+        raise CowNavError('The target is empty. Describe a thing, such as "mug under the bed".')
+    plain = " ".join(token for token in (t.strip("'-") for t in tokens) if token)
+    request = _COURTESY.sub("", _REQUEST.sub("", plain))
+    target = _read(_PHRASES.findall(request))
+    description = target.finish() if target else Description(plain)
+    if len(list(description.walk())) > MOST_THINGS:
+        raise CowNavError(f"The target names more than {MOST_THINGS} things. Leave some out.")
+    return description
+
+
+def _read(tokens: list[str]) -> _Draft | None:
+    (_, head), *clauses = _split(tokens)
+    target = latest = _noun_phrase(head)
+    if target is None or latest is None:
+        return None
+    before = head
+    for kind, body in clauses:
+        lead_in = _trailing(before, words.LINKS | words.NEGATIONS | _JOINERS)
+        negated, before = bool(words.NEGATIONS & set(lead_in)), body
+        fresh = bool(set(lead_in) & {*_JOINERS, "but"}) or kind in _ABOUT_THE_TARGET
+        anchors = []
+        for anchor in _noun_list(body):
+            room = words.ROOMS.get(anchor.noun) or words.ROOMS.get(anchor.noun.split()[-1])
+            if room and kind == "in":
+                target.attributes.append(Attribute("room", room, negated))
+            elif anchor.noun not in words.EVERYWHERE and not room:
+                anchors.append(anchor)
+        if anchors:
+            subject = target if fresh and kind != "with" else latest
+            subject.relations.append((_refine(kind, anchors), anchors, negated))
+            if kind != "with":
+                latest = target if anchors[-1].noun in words.FLOORS else anchors[-1]
+    return target
+
+
+def _split(tokens: list[str]) -> list[tuple[str, list[str]]]:
+    """Each relation with the words that follow it; the target's own words come first."""
+    clauses: list[tuple[str, list[str]]] = [("", [])]
+    for token in tokens:
+        if token in words.RELATIONS:
+            clauses.append((words.RELATIONS[token], []))
+        else:
+            clauses[-1][1].append(token)
+    return clauses
+
+
+def _refine(kind: str, anchors: list[_Draft]) -> str:
+    if kind == "in" and anchors[0].noun.split()[-1] in words.OPEN_FURNITURE:
+        return "on"
+    return "near" if kind == "between" and len(anchors) < 2 else kind
+
+
+def _trailing(tokens: list[str], allowed: set[str]) -> list[str]:
+    end = len(tokens)
+    while end and tokens[end - 1] in allowed:
+        end -= 1
+    return tokens[end:]
+
+
+def _noun_list(tokens: list[str]) -> list[_Draft]:
+    """Splits "a laptop, painting and chair", and leaves "small, black and white vase" whole."""
+    parts: list[list[str]] = [[]]
+    for token in tokens:
+        modifiers = words.ARTICLES | words.SHADES | _JOINERS | _QUALITIES.keys()
+        named = not set(parts[-1]) <= modifiers or parts[-1][-2:] in (
+            ["an", "orange"],
+            ["a", "glass"],
+        )
+        if token in _JOINERS and named:
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    return [draft for part in parts if (draft := _noun_phrase(part))]
+
+
+def _noun_phrase(tokens: list[str]) -> _Draft | None:
+    """A noun with the attributes before it ("red mug") and after it ("that is not blue")."""
+    glue = words.LINKS | words.NEGATIONS | words.ARTICLES | words.SHADES | _JOINERS
+    leading = words.ARTICLES | words.NEGATIONS | words.SHADES | _JOINERS | _QUALITIES.keys()
+    start = next((i for i, token in enumerate(tokens) if token not in leading), len(tokens))
+    end = len(tokens) - len(_trailing(tokens, glue | _QUALITIES.keys()))
+    # An attribute word straight after the noun is its head: "wine glass", "night light".
+    while start < end < len(tokens) and tokens[end] in ("glass", "light", "orange"):
+        end += 1
+    if start >= end:
+        # Only attribute words: the last is the noun, as in "an orange" or "the small glass".
+        nouns = [i for i, token in enumerate(tokens[:start]) if token in (*_QUALITIES, "light")]
+        if not nouns or words.NEGATIONS & set(tokens[:start]):
+            return None
+        start, end = nouns[-1], nouns[-1] + 1
+    while start and tokens[start - 1] in words.SHADES and tokens[start] not in _QUALITIES:
+        start -= 1  # "light switch"
+    noun = " ".join(token for token in tokens[start:end] if token != ",")
+    noun = re.sub(r"^(?:\w+ )?(?:drawers?|pair) of (?:the |a |my )?", "", noun)
+    return _Draft(noun, _attributes(tokens[:start]) + _attributes(tokens[end:]))
+
+
+def _attributes(tokens: list[str]) -> list[Attribute]:
+    found, negated = [], False
+    for token in tokens:
+        negated = token in words.NEGATIONS or (negated and token not in ("but", ","))
+        if token in _QUALITIES:
+            found.append(Attribute(*_QUALITIES[token], negated))
+    return found

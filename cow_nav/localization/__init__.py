@@ -1,0 +1,1 @@
+"""From frames and nouns to things in 3D."""

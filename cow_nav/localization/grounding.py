@@ -1,0 +1,91 @@
+"""Which remembered things fit a description, and how well."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from cow_nav.language import words
+from cow_nav.language.description import Attribute, Description, Relation
+from cow_nav.localization.relations import RELATIONS, between, on_the_floor
+from cow_nav.messages import Thing
+
+CONFIRMED = 0.5
+FAINTEST = 0.03
+CONVINCING_ANCHOR = 0.35  # a thing in just the right place need not be as sure as a target
+CONVINCING_ATTRIBUTE = 0.45
+CONTEXT_ODDS = 2.0  # what lying where it was said to be adds to a thing's odds
+SIZE_CONTRAST = 1.25
+
+
+@dataclass(frozen=True)
+class Match:
+    thing: Thing
+    looks: float  # how well its attributes fit
+    place: float  # how well its relations hold
+    confidence: float  # that it is the thing described
+
+    @property
+    def confirmed(self) -> bool:
+        return self.confidence >= CONFIRMED and self.thing.views >= 2 and self.thing.seen_closely
+
+
+def ground(description: Description, things: Sequence[Thing]) -> list[Match]:
+    """The things that may be the description's noun, best fit first."""
+    alike = [t for t in things if t.noun == description.noun and t.confidence > FAINTEST]
+    placed = [(r, [ground(anchor, things) for anchor in r.anchors]) for r in description.relations]
+    vouched = any(not relation.negated for relation in description.relations)
+    matches = []
+    for thing in alike:
+        looks = math.prod(_attribute_fit(thing, a, alike) for a in description.attributes)
+        place = math.prod(_relation_fit(thing, *relation) for relation in placed)
+        odds = thing.confidence / (1 - thing.confidence) * (CONTEXT_ODDS if vouched else 1)
+        matches.append(Match(thing, looks, place, odds / (1 + odds) * looks * place))
+    return sorted(matches, key=lambda match: -match.confidence)
+
+
+def _attribute_fit(thing: Thing, attribute: Attribute, alike: Sequence[Thing]) -> float:
+    if attribute.kind == "size":
+        # A size word picks among look-alikes; alone, a thing has nothing to be larger than.
+        sign = 1 if (attribute.value == "large") != attribute.negated else -1
+        ratios = ((t.size / thing.size) ** sign for t in alike if t.confidence >= CONFIRMED)
+        return 0.4 if any(ratio > SIZE_CONTRAST for ratio in ratios) else 1.0
+    seen = thing.attributes[attribute.value]
+    fit = min(1.0, (1 - seen if attribute.negated else seen) / CONVINCING_ATTRIBUTE)
+    # Materials and rooms are hard to tell from a picture, so they weigh less than colours.
+    return fit if attribute.kind == "colour" else fit**0.3
+
+
+def _relation_fit(thing: Thing, relation: Relation, grounded: list[list[Match]]) -> float:
+    anchors = [[m for m in matches if not _same_object(m.thing, thing)] for matches in grounded]
+    if relation.kind == "between":
+        fit = max(
+            (
+                between(thing, one.thing, other.thing) * min(_belief(one), _belief(other))
+                for one, other in product(*anchors[:2])
+            ),
+            default=0.0,
+        )
+    else:
+        holds = RELATIONS[relation.kind]
+        fits = [
+            on_the_floor(thing)
+            if described.noun in words.FLOORS
+            else max((holds(thing, m.thing) * _belief(m) for m in matches), default=0.0)
+            for described, matches in zip(relation.anchors, anchors, strict=True)
+        ]
+        # Of a list of neighbours, one may well go undetected.
+        fit = (sum(fits) / len(fits)) ** (1 / min(len(fits), 2))
+    if relation.negated:
+        return 1 - fit
+    return 0.75 + 0.25 * fit if relation.kind == "with" else fit
+
+
+def _belief(anchor: Match) -> float:
+    return min(1.0, anchor.thing.confidence / CONVINCING_ANCHOR) * anchor.looks * anchor.place
+
+
+def _same_object(one: Thing, other: Thing) -> bool:
+    """Two nouns may both have been pinned on one object."""
+    size = max(one.size, other.size)
+    return math.dist(one.position, other.position) < 0.15 * size < 0.2 * min(one.size, other.size)

@@ -1,0 +1,58 @@
+"""Lift a box in an image to the 3D points of the thing inside it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cow_nav.geometry import Array, Frame
+from cow_nav.localization.localizer import Proposal
+
+SAMPLES = 18
+FLOOR_HEIGHT = 0.03
+FURTHEST = 7.0
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    proposal: Proposal
+    points: Array  # (n, 3)
+    viewpoint: Array  # where the camera was
+    size: float  # the longer side of the box, in metres at the thing's depth
+    pixels: float  # the same in pixels
+    enlarged: bool
+
+    @cached_property
+    def centre(self) -> Array:
+        return np.median(self.points, axis=0)
+
+    @cached_property
+    def range(self) -> float:
+        return float(np.linalg.norm(self.centre[:2] - self.viewpoint[:2]))
+
+
+def lift(frame: Frame, proposal: Proposal, enlarged: bool = False) -> Sighting | None:
+    """None where depth does not say how far away the thing is."""
+    left, top, right, bottom = proposal.box
+    across, down = np.meshgrid(*[np.linspace(0.06, 0.94, SAMPLES)] * 2)
+    columns = (left + across * (right - left)).astype(int).clip(0, frame.intrinsics.width - 1)
+    rows = (top + down * (bottom - top)).astype(int).clip(0, frame.intrinsics.height - 1)
+    depth, points = frame.depth[rows, columns], frame.unproject(rows, columns)
+
+    solid = depth > 0
+    raised = solid & (points[..., 2] > FLOOR_HEIGHT)
+    if raised.sum() > 0.15 * solid.sum():  # otherwise it lies flat on the floor
+        solid = raised
+    if solid.sum() < SAMPLES / 2:
+        return None
+    # The thing is the nearer part of the middle of its box; chairs and plants are mostly holes.
+    middle = solid & (np.maximum(abs(across - 0.5), abs(down - 0.5)) < 0.3)
+    distance = float(
+        np.percentile(depth[middle if middle.sum() > 4 else solid], 30, method="lower")
+    )
+    if distance > FURTHEST:
+        return None
+    pixels = max(right - left, bottom - top)
+    size = pixels * distance / frame.intrinsics.fx
+    within = solid & (depth > distance - 0.05 - 0.5 * size) & (depth < distance + 0.05 + 0.8 * size)
+    return Sighting(proposal, points[within], frame.position, size, pixels, enlarged)

@@ -1,0 +1,44 @@
+"""The interface that every localizer has: image and nouns in, relevant boxes out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from cow_nav.geometry import Array, Frame
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    noun: str
+    box: Array  # left, top, right, bottom, in pixels of the frame
+    relevancy: float  # on OWL-ViT's scale, where 0.125 is a fair detection
+
+
+class Localizer(Protocol):
+    def propose(self, frame: Frame, nouns: Sequence[str], window: Array) -> list[Proposal]:
+        """Where each noun may be within the box `window`, which is enlarged to be examined."""
+
+
+def make_localizer(name: str, threads: int = 0) -> Localizer:
+    from cow_nav.localization.clip_grad import ClipGrad
+    from cow_nav.localization.owl import Owl
+
+    return {"owl": Owl, "clip-grad": ClipGrad}[name](threads)
+
+
+def whole(frame: Frame) -> Array:
+    return np.array([0, 0, frame.intrinsics.width, frame.intrinsics.height])
+
+
+def pixels_in(image: Array, box: Array) -> Array:
+    """The part of an image under a box: at least one pixel."""
+    left, top = np.clip(box[:2], 0, np.array(image.shape[1::-1]) - 1).astype(int)
+    right, bottom = np.maximum(np.ceil(box[2:]).astype(int), (left + 1, top + 1))
+    return image[top:bottom, left:right]
+
+
+def place_in(window: Array, unit_boxes: Array) -> Array:
+    """From boxes in fractions of `window` to boxes in pixels of the frame."""
+    return unit_boxes.clip(0, 1) * np.tile(window[2:] - window[:2], 2) + np.tile(window[:2], 2)

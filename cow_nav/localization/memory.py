@@ -1,0 +1,161 @@
+"""Things in 3D, with the evidence for and against each."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from cow_nav.geometry import Array, Frame
+from cow_nav.localization.lifting import Sighting
+from cow_nav.localization.localizer import whole
+from cow_nav.localization.verifier import Verdict
+from cow_nav.messages import Thing
+
+SAME_VIEWPOINT = 0.35
+CLEAR_PIXELS = 48  # a thing this large in the image is judged at full weight
+CLOSE_RANGE = 1.6
+DOUBT = 0.25  # weight of the prior that nothing is there
+MISS_WEIGHT = 0.4
+MOST_VIEWS = 12
+MOST_TRACKS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    sighting: Sighting
+    verdict: Verdict
+
+    @property
+    def weight(self) -> float:
+        return _clarity(self.sighting.pixels)
+
+    @property
+    def worth(self) -> float:
+        return self.weight * self.verdict.probability
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """The evidence on one thing. New evidence makes a new track with the same id."""
+
+    id: int
+    views: tuple[View, ...]  # best first
+    misses: tuple[tuple[Array, float], ...] = field(default=())  # viewpoint and weight
+
+    @cached_property
+    def points(self) -> Array:
+        trusted = [view for view in self.views[:5] if view.worth >= self.views[0].worth / 2]
+        return np.vstack([view.sighting.points for view in trusted])
+
+    @cached_property
+    def thing(self) -> Thing:
+        views = self.views
+        against = DOUBT + sum(view.weight for view in views) + sum(w for _, w in self.misses)
+        worths = [view.worth + 1e-9 for view in views]
+        bottom, top = np.percentile(self.points[:, 2], [3, 97])
+        return Thing(
+            id=self.id,
+            noun=views[0].sighting.proposal.noun,
+            confidence=sum(worths) / against,
+            views=len(views),
+            seen_closely=any(_is_close(view.sighting) for view in views),
+            seen_from=np.average([v.sighting.viewpoint[:2] for v in views], 0, worths).tolist(),
+            position=np.median(self.points, axis=0).tolist(),
+            corners=_rectangle(self.points[:, :2]).tolist(),
+            bottom=bottom,
+            top=top,
+            attributes={
+                word: np.average([view.verdict.attributes[word] for view in views], 0, worths)
+                for word in views[0].verdict.attributes
+            },
+        )
+
+    def holds(self, sighting: Sighting) -> bool:
+        if sighting.proposal.noun != self.thing.noun:
+            return False
+        size = self.views[0].sighting.size
+        if not 0.3 < sighting.size / size < 1 / 0.3:
+            return False
+        gap = np.linalg.norm(self.points - sighting.centre, axis=1).min()
+        return bool(gap < 0.06 + 0.25 * min(size, sighting.size) + 0.04 * sighting.range)
+
+
+class ObjectMemory:
+    def __init__(self) -> None:
+        self.tracks: dict[int, Track] = {}
+        self._next_id = 1
+
+    @property
+    def things(self) -> tuple[Thing, ...]:
+        return tuple(track.thing for track in self.tracks.values())
+
+    def matching(self, sighting: Sighting) -> list[Track]:
+        return [track for track in self.tracks.values() if track.holds(sighting)]
+
+    def add(self, sighting: Sighting, verdict: Verdict) -> Track:
+        """Join the sighting to what it overlaps. Each viewpoint counts once, at its best."""
+        joined = self.matching(sighting)
+        seen = [View(sighting, verdict), *(view for track in joined for view in track.views)]
+        views: list[View] = []
+        for view in sorted(seen, key=lambda view: -view.worth):
+            if not any(same_view(view.sighting, kept.sighting) for kept in views):
+                views.append(view)
+        misses = [miss for track in joined for miss in track.misses]
+        misses = [miss for miss in misses if not _near(miss[0], sighting.viewpoint)]
+        for track in joined:
+            del self.tracks[track.id]
+        identity = min((track.id for track in joined), default=self._next_id)
+        self._next_id += 1
+        self.tracks[identity] = track = Track(identity, tuple(views[:MOST_VIEWS]), tuple(misses))
+        if len(self.tracks) > MOST_TRACKS:
+            del self.tracks[min(self.things, key=lambda thing: thing.confidence).id]
+        return track
+
+    def count_misses(self, frame: Frame, window: Array, sightings: list[Sighting]) -> None:
+        """Count against each thing that should have shown in `window`, and did not."""
+        for track in list(self.tracks.values()):
+            places = [view.sighting.viewpoint for view in track.views]
+            places += [place for place, _ in track.misses]
+            if any(_near(place, frame.position) for place in places):
+                continue
+            weight = _chance_to_see(track, frame, window)
+            if weight and not any(track.holds(sighting) for sighting in sightings):
+                misses = (*track.misses, (frame.position, MISS_WEIGHT * weight))[-MOST_VIEWS:]
+                self.tracks[track.id] = Track(track.id, track.views, misses)
+
+
+def same_view(one: Sighting, other: Sighting) -> bool:
+    return one.enlarged == other.enlarged and _near(one.viewpoint, other.viewpoint)
+
+
+def _near(one: Array, other: Array) -> bool:
+    return bool(np.linalg.norm(one - other) < SAME_VIEWPOINT)
+
+
+def _clarity(pixels: float) -> float:
+    return min(1.0, pixels / CLEAR_PIXELS)
+
+
+def _is_close(sighting: Sighting) -> bool:
+    return sighting.enlarged or sighting.range < CLOSE_RANGE or sighting.pixels > 2 * CLEAR_PIXELS
+
+
+def _chance_to_see(track: Track, frame: Frame, window: Array) -> float:
+    points = track.points[:: max(1, len(track.points) // 40)]
+    columns, rows, _ = frame.project(points)
+    depth, measured = frame.look_at(points)
+    inside = (columns > window[0]) & (columns < window[2]) & (rows > window[1]) & (rows < window[3])
+    if np.mean(inside & (measured > 0) & (measured > depth - 0.1)) < 0.7:
+        return 0.0
+    pixels = track.views[0].sighting.size * frame.intrinsics.fx / float(np.median(depth))
+    enlarged = not np.array_equal(window, whole(frame))
+    return _clarity(pixels) ** (1 if enlarged else 2)
+
+
+def _rectangle(xy: Array) -> Array:
+    """The corners of a turned rectangle around the points, less their outliers."""
+    angle = np.radians(cv2.minAreaRect(xy.astype(np.float32))[2])
+    axes = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    low, high = np.percentile(xy @ axes.T, [2, 98], axis=0)
+    return np.array([low, (high[0], low[1]), high, (low[0], high[1])]) @ axes

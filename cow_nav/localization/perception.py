@@ -1,0 +1,134 @@
+"""Localization as a whole: frames in, remembered things out."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cow_nav.geometry import Array, Frame, Pose
+from cow_nav.language import words
+from cow_nav.language.description import Attribute, Description
+from cow_nav.localization.lifting import Sighting, lift
+from cow_nav.localization.localizer import Localizer, Proposal, whole
+from cow_nav.localization.memory import ObjectMemory, same_view
+from cow_nav.localization.verifier import Verifier
+from cow_nav.mapping.coverage import Coverage
+from cow_nav.messages import Candidates, Look
+
+NOVEL_SHARE = 0.33  # frames with less that is new are skipped
+UNMOVED = 0.1  # metres or radians
+CROPS_PER_FRAME = 2  # for each description
+SETTLED_CONFIDENCE, SETTLED_VIEWS = 0.6, 3
+ANCHOR_PRIORITY = 0.4
+FAINTEST_ANCHOR = 0.025
+SMALLEST_WINDOW, LARGEST_WINDOW = 0.28, 0.7  # as shares of the image's width
+
+
+@dataclass(frozen=True, eq=False)
+class Examined:
+    """A frame that went through the models, with what they proposed."""
+
+    frame: Frame
+    window: Array
+    proposals: list[Proposal]
+    best_views: dict[int, Array]  # the box of each thing that was never seen better
+
+
+class Perception:
+    """Looks for all that some descriptions name, in one continuous world frame."""
+
+    def __init__(
+        self, localizer: Localizer, verifier: Verifier, descriptions: Sequence[Description]
+    ) -> None:
+        self._localizer, self._verifier = localizer, verifier
+        self._targets = {description.noun for description in descriptions}
+        self._crop_budget = CROPS_PER_FRAME * len(descriptions)
+        self._asked: dict[str, set[Attribute]] = defaultdict(set)
+        for part in (part for description in descriptions for part in description.walk()):
+            if part.noun not in words.FLOORS or part.noun in self._targets:
+                self._asked[part.noun].update(part.attributes)
+        self._last_look = 0
+        self._last_camera_pose = np.full((4, 4), np.inf)
+        self._coverage: Coverage | None = None
+        self.memory = ObjectMemory()
+
+    @property
+    def coverage(self) -> Coverage:
+        assert self._coverage is not None, "no frame has been observed"
+        return self._coverage
+
+    def observe(self, frame: Frame, look: Look | None = None) -> Examined | None:
+        """Examine the frame if it shows something new, or if `look` has yet to be answered."""
+        self._coverage = self._coverage or Coverage(frame.position)
+        window = whole(frame)
+        if look is not None and look.id != self._last_look and frame.stamp >= look.stamp:
+            self._last_look = look.id
+            window = _window_for(look, frame)
+        elif self.coverage.novelty(frame) < NOVEL_SHARE:
+            return None
+        enlarged = not np.array_equal(window, whole(frame))
+        if not enlarged:
+            if np.abs(frame.camera_pose - self._last_camera_pose).max() < UNMOVED:
+                return None
+            self._last_camera_pose = frame.camera_pose
+            self.coverage.add(frame)
+
+        proposals = self._localizer.propose(frame, list(self._asked), window)
+        sightings = [s for proposal in proposals if (s := lift(frame, proposal, enlarged))]
+        self.memory.count_misses(frame, window, sightings)
+        return Examined(frame, window, proposals, self._remember(frame, sightings))
+
+    def candidates(self, frame: Frame, base: Pose) -> Candidates:
+        """What is believed now that `frame` has been dealt with."""
+        return Candidates(
+            stamp=frame.stamp,
+            things=self.memory.things,
+            viewpoint=base,
+            field_of_view=frame.field_of_view,
+            blind_radius=frame.blind_radius,
+            last_look=self._last_look,
+        )
+
+    def _remember(self, frame: Frame, sightings: list[Sighting]) -> dict[int, Array]:
+        ranked = sorted(((self._priority(s), s) for s in sightings), key=lambda pair: -pair[0])
+        chosen = [sighting for priority, sighting in ranked if priority > 0][: self._crop_budget]
+        if not chosen:
+            return {}
+        verdicts = self._verifier.verify(frame, [s.proposal for s in chosen], self._asked)
+        tracks = [self.memory.add(s, verdict) for s, verdict in zip(chosen, verdicts, strict=True)]
+        return {
+            track.id: sighting.proposal.box
+            for track, sighting in zip(tracks, chosen, strict=True)
+            if track.views[0].sighting.viewpoint is sighting.viewpoint
+        }
+
+    def _priority(self, sighting: Sighting) -> float:
+        """How much a crop's time is worth spending on this; 0 if it would tell nothing new."""
+        relevancy, is_target = sighting.proposal.relevancy, sighting.proposal.noun in self._targets
+        if not is_target and relevancy < FAINTEST_ANCHOR:
+            return 0.0
+        for track in self.memory.matching(sighting):
+            earlier = (view.sighting for view in track.views)
+            if any(
+                same_view(sighting, s) and relevancy < 1.5 * s.proposal.relevancy for s in earlier
+            ):
+                return 0.0
+            thing = track.thing
+            if thing.confidence > SETTLED_CONFIDENCE and thing.views >= SETTLED_VIEWS:
+                relevancy /= thing.views**2
+        return relevancy * (1.0 if is_target else ANCHOR_PRIORITY)
+
+
+def _window_for(look: Look, frame: Frame) -> Array:
+    """The part of the image around the look's focus, or all of it where enlarging gains little."""
+    if look.focus is None:
+        return whole(frame)
+    (column,), (row,), (depth,) = frame.project(np.array([look.focus]))
+    image = whole(frame)[2:]
+    share = look.width * frame.intrinsics.fx / max(depth, 1e-3) / image[0]
+    if share > LARGEST_WINDOW:
+        return whole(frame)
+    size = image * max(share, SMALLEST_WINDOW)
+    corner = np.clip((column, row) - size / 2, 0, image - size)
+    return np.r_[corner, corner + size].astype(int)

@@ -1,0 +1,1 @@
+"""Where the robot can drive, and what it has looked at."""
