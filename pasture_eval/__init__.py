@@ -1,0 +1,1 @@
+"""The PASTURE benchmark for language-driven object search, in generated homes."""
