@@ -18,6 +18,9 @@ Network = Callable[..., list[Array]]
 # More threads than this cost CPU time and gain little on a few hundred tokens.
 MOST_THREADS = 4
 
+# Each network passes through these, with its name, so that a caller can cache or time it.
+WRAPPERS: list[Callable[[str, Network], Network]] = []
+
 
 def prepare_models() -> None:
     """Download and export whatever is not in the cache yet, showing progress."""
@@ -59,6 +62,13 @@ def precision() -> str:
 @cache
 def load_network(name: str, threads: int = 0) -> Network:
     """One of `networks.NETWORKS`. With `threads` at 0 the number follows the processor."""
+    network = _load(name, threads)
+    for wrap in WRAPPERS:
+        network = wrap(name, network)
+    return network
+
+
+def _load(name: str, threads: int) -> Network:
     if has_cuda():
         return torch_network(name, "cuda", "float16")
     import onnxruntime
