@@ -6,6 +6,7 @@ from typing import Literal
 import shapely
 from pydantic import BaseModel, ConfigDict
 
+from cow_nav.envelope import Message
 from cow_nav.geometry import Pose
 
 XY = tuple[float, float]
@@ -14,14 +15,7 @@ XYZ = tuple[float, float, float]
 Outcome = Literal["found", "inferred", "not_found", "cancelled", "failed"]
 Activity = Literal["waiting", "exploring", "inspecting", "peeking", "approaching", "done"]
 
-
-class Message(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-    version: Literal[1] = 1
-    search_id: int = 0
-    stamp: float = 0.0
-    frame: str = "odom"
+REPLACED = "replaced by a new target"  # a reason for `cancelled`
 
 
 class Thing(BaseModel):
@@ -60,6 +54,8 @@ class Candidates(Message):
     viewpoint: Pose
     field_of_view: float
     blind_radius: float
+    camera_height: float
+    too_dark: bool = False
     last_look: int = 0
 
 
@@ -75,8 +71,9 @@ class Progress(Message):
     """How the controller is getting on with `goal`."""
 
     goal: Pose | None
-    state: Literal["idle", "driving", "held", "arrived", "blocked"]
-    reason: str = ""
+    state: Literal["idle", "driving", "held", "arrived", "blocked", "lost"]
+    reason: str = ""  # why it is held, or lost for good
+    pose: Pose | None = None
     bump: XY | None = None
 
 
@@ -85,6 +82,7 @@ class Status(Message):
     understood: str
     activity: Activity
     text: str
+    goal: Pose | None = None
 
 
 class Result(Message):
@@ -96,3 +94,11 @@ class Result(Message):
     area_searched: float = 0.0
     seconds: float = 0.0
     thing_id: int | None = None
+
+
+class Truth(Message):
+    """The simulator's word on a result."""
+
+    true_object: str | None
+    distance: float | None  # from the robot to that object
+    collisions: int

@@ -14,7 +14,10 @@ from cow_nav.errors import CowNavError
 CONFIG_FOLDER = Path(__file__).parent / "config"
 LARGEST_ROBOT_FILE = 64 * 1024
 
-Topic = Annotated[str, Field(pattern=r"^/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*$")]
+_ROS_NAME = r"/?[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*"
+Name = Annotated[str, Field(pattern=f"^{_ROS_NAME}$", max_length=200)]
+OptionalName = Annotated[str, Field(pattern=f"^({_ROS_NAME})?$", max_length=200)]
+FrameId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_./-]*$", max_length=200)]
 
 
 class Settings(BaseModel):
@@ -41,30 +44,68 @@ class Settings(BaseModel):
     max_input_age: float = Field(0.4, ge=0.1, le=2.0)
     """The robot stops when its newest depth or pose was captured longer ago than this."""
 
-    camera_height: float = Field(0.87, ge=0.05, le=2.5)
-    """Height of the camera above the floor."""
+    camera_height: float | None = Field(None, ge=0.05, le=2.5)
+    """Height of the camera. Set it only where there is no TF: pose then comes from odometry."""
     camera_pitch: float = Field(0.0, ge=-math.pi / 4, le=math.pi / 3)
-    """Tilt of the camera. Positive looks down."""
+    """With `camera_height`: its tilt. Positive looks down."""
     camera_forward: float = Field(0.0, ge=-1.0, le=1.0)
-    """How far the camera sits ahead of the centre of the base."""
+    """With `camera_height`: how far it sits ahead of the centre of the base."""
 
     localizer: Literal["owl", "clip-grad"] = "owl"
     """The model that proposes where things are in an image."""
     time_limit: float = Field(600.0, gt=0, le=86_400)
     """A search ends after this long."""
-
+    search_radius: float | None = Field(None, ge=1.0, le=70.0)
+    """The robot stays this near to where the nodes were started."""
+    drive: Literal["own", "nav2", "goals"] = "own"
+    """Who drives: our controller, Nav2, or your own code, which is only sent goals."""
+    remote_guard: bool = False
+    """The guard is already running on the robot (`cow-nav guard`), so none is started here."""
     simulated: bool = False
-    """Start the embedded simulator and drive that."""
-    color_topic: Topic = "camera/color/image_raw"
-    """Colour images."""
-    depth_topic: Topic = "camera/depth/image_raw"
-    """Depth images, aligned to colour."""
-    camera_info_topic: Topic = "camera/color/camera_info"
+    """Drive the embedded simulator, standing in for this robot."""
+
+    namespace: OptionalName = ""
+    """The robot's namespace. Topics with no leading slash, and `tf`, lie under it."""
+    use_sim_time: bool = False
+    """Take the time from `/clock`."""
+    odom_frame: FrameId = "odom"
+    """The continuous world frame, with the floor at z = 0."""
+    base_frame: FrameId = "base_link"
+    """The frame at the centre of the robot's circle."""
+    map_frame: FrameId = "map"
+    """The frame in which Nav2 is sent its goals."""
+    color_topic: Name = "camera/color/image_raw"
+    """Colour images, raw or compressed."""
+    depth_topic: Name = "camera/aligned_depth_to_color/image_raw"
+    """Depth images, raw or `compressedDepth`."""
+    camera_info_topic: Name = "camera/color/camera_info"
     """The colour camera's calibration."""
-    odom_topic: Topic = "odom"
-    """Odometry of the base."""
-    cmd_vel_topic: Topic = "cmd_vel"
-    """Where the base takes its velocity."""
+    depth_info_topic: OptionalName = ""
+    """The depth camera's calibration. Set it only where depth is not aligned to colour."""
+    odom_topic: Name = "odom"
+    """With `camera_height`: the odometry of the base."""
+    cmd_vel_topic: Name = "cmd_vel"
+    """Where the base takes its velocity, as `Twist` or `TwistStamped`."""
+    scan_topic: OptionalName = "scan"
+    """A `LaserScan` that adds obstacles, if there is one."""
+    bump_topic: OptionalName = ""
+    """A bumper: `Bool`, or a Create 3's `HazardDetectionVector`."""
+    estop_topic: OptionalName = "estop"
+    """A `Bool` that cancels the search when true."""
+    joy_topic: OptionalName = "joy"
+    """A joystick; touching it cancels the search."""
+    battery_topic: OptionalName = "battery_state"
+    """A `BatteryState`; a low one cancels the search."""
+    min_battery: float = Field(0.15, ge=0, le=1)
+    """The share of charge that counts as low."""
+    stretch_interlocks: bool = False
+    """Move only while a Stretch is homed, stowed and in navigation mode."""
+
+    def topic(self, name: str) -> str:
+        """The full name of one of the robot's topics. A simulated run never leaves its namespace."""
+        if name.startswith("/") and not self.simulated:
+            return name
+        return "/" + f"{self.namespace.strip('/')}/{name.strip('/')}".lstrip("/")
 
 
 def robot_names() -> list[str]:
@@ -89,7 +130,8 @@ def validate_settings(values: Mapping[str, Any]) -> Settings:
 def _explain(fault: Mapping[str, Any]) -> str:
     name = str(fault["loc"][0])
     if name in Settings.model_fields:
-        return f"The setting {name} is {fault['input']!r}: {fault['msg'].lower()}."
+        rule = "not a valid ROS name" if "pattern" in fault["type"] else fault["msg"]
+        return f"The setting {name} is {fault['input']!r}: {rule[0].lower()}{rule[1:]}."
     (nearest,) = difflib.get_close_matches(name.lower(), Settings.model_fields, 1, cutoff=0)
     return f"There is no setting {name!r}. The nearest is {nearest}."
 

@@ -1,14 +1,13 @@
-"""Drives to one goal at a time, and only while it is safe to."""
+"""Drives to one goal at a time, never faster than perception can follow."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from cow_nav.control.follower import Follower, Velocity
 from cow_nav.control.planner import FreeSpace, Routes
 from cow_nav.geometry import Array, Pose, wrap_angle
-from cow_nav.mapping.grid import Grid
+from cow_nav.mapping.grid import FREE, TALL, Grid
 from cow_nav.messages import XY, Candidates, Progress
 from cow_nav.settings import Settings
 
@@ -22,104 +21,88 @@ LEAD_DISTANCE = 1.0
 LEAD_VIEW_SHARE = 0.8
 
 STALL_DISTANCE = 0.15  # commanded while the robot moved less than a fifth of it
-PATIENCE = 10.0  # seconds of driving without getting nearer
-
-
-@dataclass(frozen=True)
-class Inputs:
-    """The newest of each input, with the time at which it was captured."""
-
-    pose: Pose
-    pose_stamp: float
-    occupancy: Grid
-    map_stamp: float
-    perception: Candidates
+PATIENCE, NEW_GROUND = 12.0, 0.3  # seconds of driving without getting this far from its own trail
 
 
 class Controller:
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._follower = settings, Follower(settings)
+        self._radius, self._follower = settings.radius, Follower(settings)
         self._space: FreeSpace | None = None
         self._last_tick = -math.inf
-        self.velocity = Velocity()
-        self.set_goal(None)
-
-    def set_goal(self, goal: Pose | None) -> None:
-        self.goal = goal
-        self.path: Array | None = None
-        self._planned_at = -math.inf
-        self._in_place = self._gave_up = False
-        self._least_left, self._idle_for = math.inf, 0.0
         self._stall_origin: Pose | None = None
         self._commanded = 0.0
+        self._bump: XY | None = None
+        self.velocity = Velocity()
+        self._start(None)
 
-    def step(self, inputs: Inputs, now: float) -> Progress:
+    def step(
+        self, goal: Pose, pose: Pose, occupancy: Grid, perception: Candidates, now: float
+    ) -> Progress:
         """Update `velocity` for this tick, and say how it is going."""
         seconds, self._last_tick = min(max(now - self._last_tick, 0), LONGEST_TICK), now
-        if self.goal is None:
-            return self._halt(Progress(goal=None, state="idle"))
-        if stale := self._stale_input(inputs, now):
-            return self._halt(Progress(goal=self.goal, state="held", reason=f"stale {stale}"))
-        if bump := self._bump(inputs.pose, seconds):
-            self._planned_at = -math.inf
-            return self._halt(Progress(goal=self.goal, state="held", reason="stalled", bump=bump))
-        pace = _pace(inputs.pose, inputs.perception)
+        if goal != self._goal:
+            self._start(goal)
+        if self._space is None or self._space.occupancy is not occupancy:
+            self._space = FreeSpace(occupancy, self._radius)
+        if self._has_stalled(pose, seconds):
+            return self.bumped(pose)
+        pace = _pace(pose, perception)
         self._idle_for += seconds * pace
-        wanted = self._steer(self.goal, inputs, now)
+        wanted = self._steer(goal, pose, self._space, now)
         paced = Velocity(wanted.speed * pace, wanted.turn_rate * pace) if wanted else Velocity()
         self.velocity = self._follower.ramp(self.velocity, paced, seconds)
-        if wanted is None:
-            return Progress(goal=self.goal, state="blocked")
-        if self._in_place and wanted == self.velocity == Velocity():
-            return Progress(goal=self.goal, state="arrived")
-        return Progress(goal=self.goal, state="driving")
+        if not self._follower.can_stop(pose, self.velocity, self._space):
+            self.velocity = Velocity(0.0, self.velocity.turn_rate)  # something has stepped in
+        if wanted is None and self.velocity == Velocity():
+            return Progress(goal=goal, state="blocked")
+        arrived = self._in_place and wanted == self.velocity == Velocity()
+        return Progress(goal=goal, state="arrived" if arrived else "driving")
 
-    def _halt(self, progress: Progress) -> Progress:
-        self.velocity = Velocity()
-        return progress
+    def halt(self) -> bool:
+        """Stop at once, and say whether the robot was moving."""
+        before, self.velocity = self.velocity, Velocity()
+        return before != self.velocity
 
-    def _stale_input(self, inputs: Inputs, now: float) -> str | None:
-        stamps = {"odometry": inputs.pose_stamp, "depth": inputs.map_stamp}
-        oldest = self._settings.max_input_age
-        return next((name for name, stamp in stamps.items() if abs(now - stamp) > oldest), None)
+    def bumped(self, pose: Pose) -> Progress:
+        """Stop against something that depth did not show, and wait for the map to hold it."""
+        self.halt()
+        self._bump = point_of_contact(pose, self._radius)
+        return Progress(goal=self._goal, state="held", reason="bumped", bump=self._bump)
 
-    def _steer(self, goal: Pose, inputs: Inputs, now: float) -> Velocity | None:
-        pose = inputs.pose
+    def _start(self, goal: Pose | None) -> None:
+        self._goal = goal
+        self.path: Array | None = None
+        self._planned_at = -math.inf
+        self._in_place = False
+        self._visited: list[Array] = []
+        self._idle_for = 0.0
+
+    def _steer(self, goal: Pose, pose: Pose, space: FreeSpace, now: float) -> Velocity | None:
+        """None if the goal cannot be reached."""
         self._in_place |= pose.distance_to(goal.xy) < ARRIVAL_DISTANCE
         if self._in_place:
             error = wrap_angle(goal.yaw - pose.yaw)
             return self._follower.turn(error) if abs(error) > ARRIVAL_ANGLE else Velocity()
-        if self._space is None or self._space.occupancy is not inputs.occupancy:
-            self._space = FreeSpace(inputs.occupancy, self._settings.radius)
-        cut_off = self.path is not None and not self._space.allows(self.path)
+        if self._bump and space.occupancy.at(np.array(self._bump), TALL) == FREE:
+            return Velocity()
+        cut_off = self.path is not None and not space.allows(self.path)
         if cut_off or now - self._planned_at > REPLAN_PERIOD:
-            self._replan(self._space, pose, goal)
-            self._planned_at = now
-        self._gave_up |= self._idle_for > PATIENCE
-        if self.path is None or self._gave_up:
+            self.path, self._planned_at = Routes(space, pose.xy, goal.xy).path_to(goal.xy), now
+        # Stuck, or swinging between two ways round: either way it gets nowhere new.
+        if all(pose.distance_to(place) > NEW_GROUND for place in self._visited):
+            self._visited.append(pose.xy)
+            self._idle_for = 0.0
+        if self.path is None or self._idle_for > PATIENCE:
             return None
-        return self._follower.pursue(self.path, pose, self.velocity, self._space)
+        return self._follower.pursue(self.path, pose, self.velocity, space)
 
-    def _replan(self, space: FreeSpace, pose: Pose, goal: Pose) -> None:
-        self.path = Routes(space, pose.xy, until=goal.xy).path_to(goal.xy)
-        if self.path is not None:
-            left = float(np.linalg.norm(np.diff(self.path, axis=0), axis=1).sum())
-            detour = left > self._least_left + 1.0 and self._idle_for < PATIENCE / 3
-            if left < self._least_left - 0.1:
-                self._least_left, self._idle_for = left, 0.0
-            elif detour:
-                self._least_left = left
-
-    def _bump(self, pose: Pose, seconds: float) -> XY | None:
-        """Where the robot is pushing against something that depth did not show, if it is."""
+    def _has_stalled(self, pose: Pose, seconds: float) -> bool:
         self._stall_origin = origin = self._stall_origin or pose
         self._commanded += self.velocity.speed * seconds
         if self._commanded < STALL_DISTANCE:
-            return None
+            return False
         self._stall_origin, self._commanded = None, 0.0
-        if pose.distance_to(origin.xy) > STALL_DISTANCE / 5:
-            return None
-        return point_of_contact(pose, self._settings.radius)
+        return pose.distance_to(origin.xy) < STALL_DISTANCE / 5
 
 
 def point_of_contact(pose: Pose, radius: float) -> XY:

@@ -12,7 +12,8 @@ from cow_nav.settings import Settings
 LOOKAHEAD = 0.7
 TURN_FIRST = 0.7  # further off course than this, the way ahead may be out of view
 STEERING_GAIN = 2.5
-REACTION_TIME = 0.3
+REACTION_TIME = 0.15
+SPARE_TIME = 0.3  # slowing this early leaves hard stops for surprises
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,10 @@ class Follower:
         turn_rate = self.turn(bearing).turn_rate
         to_stop = math.sqrt(self._limits.max_acceleration * pose.distance_to(path[-1]))
         fastest = min(self._limits.max_speed, to_stop) * max(0, 1 - (bearing / TURN_FIRST) ** 2)
+        rates = (turn_rate, now.turn_rate)
         for speed in (fastest, fastest / 2, fastest / 4):
             # It may go on as it does now, turn as asked, or anything between.
-            if all(self._can_stop(pose, speed, r, space) for r in (turn_rate, now.turn_rate)):
+            if all(self.can_stop(pose, Velocity(speed, r), space, SPARE_TIME) for r in rates):
                 return Velocity(speed, turn_rate)
         return Velocity(0.0, turn_rate)
 
@@ -53,6 +55,13 @@ class Follower:
             min(max(wanted.turn_rate, now.turn_rate - angular), now.turn_rate + angular),
         )
 
+    def can_stop(self, pose: Pose, velocity: Velocity, space: FreeSpace, spare: float = 0) -> bool:
+        """Whether the robot could hold this velocity for a moment and still brake in time."""
+        speed, turn_rate = velocity.speed, velocity.turn_rate
+        horizon = REACTION_TIME + spare + speed / (2 * self._limits.max_acceleration)
+        times = np.linspace(0, horizon, 6)
+        return space.allows(np.array([pose.moved(speed * t, turn_rate * t).xy for t in times]))
+
     @staticmethod
     def _aim(ahead: Array, pose: Pose, space: FreeSpace) -> Array:
         within = ahead[: round(LOOKAHEAD / space.room.resolution)]
@@ -62,8 +71,3 @@ class Follower:
             if space.allows_line(pose.xy, point, margin):
                 return point
         return within[min(2, len(within) - 1)]
-
-    def _can_stop(self, pose: Pose, speed: float, turn_rate: float, space: FreeSpace) -> bool:
-        horizon = REACTION_TIME + speed / (2 * self._limits.max_acceleration)
-        times = np.linspace(0, horizon, 6)
-        return space.allows(np.array([pose.moved(speed * t, turn_rate * t).xy for t in times]))

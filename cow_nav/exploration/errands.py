@@ -64,9 +64,8 @@ class Logbook:
 class Errands:
     """The errands that can be run from one scene. Each method gives None if there is none."""
 
-    def __init__(self, scene: Scene, log: Logbook, radius: float, camera_height: float) -> None:
-        self._scene, self._log = scene, log
-        self._radius, self._camera_height = radius, camera_height
+    def __init__(self, scene: Scene, log: Logbook, radius: float) -> None:
+        self._scene, self._log, self._radius = scene, log, radius
 
     @cached_property
     def _routes(self) -> Routes:
@@ -90,7 +89,7 @@ class Errands:
         thing = match.thing
         if self._log.inspections(thing) >= MOST_INSPECTIONS:
             return None
-        below_camera = max(0.0, 1 - thing.bottom / self._camera_height)
+        below_camera = max(0.0, 1 - thing.bottom / self._scene.candidates.camera_height)
         in_view = CAMERA_LOOKS_DOWN * below_camera * self._scene.candidates.blind_radius
         nearest = max(0.6, min(in_view, 2.0), 0.6 * thing.size)
         sight = Sight(np.array(thing.position), nearest, nearest + 0.3, nearest + 1.3)

@@ -14,6 +14,7 @@ PROMISING = 0.12
 PROMISING_AGAIN = 0.25  # after one close look has not settled it
 PLAUSIBLE = 0.4  # enough, when the whole home has shown nothing better
 NEIGHBOURHOOD = 0.8
+ABOVE_SIGHT = 0.3  # a surface this far above the camera hides what is on it
 
 
 class Policy:
@@ -23,12 +24,21 @@ class Policy:
         self._description, self._settings = description, settings
         self.log = Logbook()
         self.thorough = True
-        self.out_of_reach: Match | None = None
+        self._out_of_reach = False
 
     def choose(self, scene: Scene, hurried: bool) -> Errand | None:
         """None when there is nothing left to try. If `hurried`, it settles for its best guess."""
-        errands = Errands(scene, self.log, self._settings.radius, self._settings.camera_height)
+        errands = Errands(scene, self.log, self._settings.radius)
         return next(filter(None, self._choose(scene, errands, hurried)), None)
+
+    def why_not_found(self, scene: Scene) -> str:
+        if self._out_of_reach:
+            return "unreachable"
+        camera = scene.candidates
+        supports = [r.anchors[0] for r in self._description.relations if r.kind == "on"]
+        found = [m for support in supports for m in ground(support, camera.things) if m.confirmed]
+        too_high = found and all(m.thing.top > camera.camera_height + ABOVE_SIGHT for m in found)
+        return "not_visible" if camera.too_dark or too_high else "covered"
 
     def _choose(self, scene: Scene, errands: Errands, hurried: bool) -> Iterator[Errand | None]:
         """All that is worth doing, most pressing first. The first that can be done is done."""
@@ -48,7 +58,7 @@ class Policy:
         guesses += self._unsure(scene)
         self.thorough = not self._unsure(scene)
         yield errands.explore(self.thorough, pull=next(iter(certain + anchors), None))
-        self.out_of_reach = next(iter(guesses), None)
+        self._out_of_reach = bool(guesses)
         yield from (errands.approach(match, OUT_OF_REACH) for match in guesses)
 
     def _search_at(self, anchor: Match, scene: Scene, errands: Errands) -> Iterator[Errand | None]:

@@ -46,13 +46,17 @@ class Search:
         else:
             activity, text = errand.activity, _in_words(errand, self)
         understood = str(self.description)
-        return Status(target=self.target, understood=understood, activity=activity, text=text)
+        return Status(
+            target=self.target, understood=understood, activity=activity, text=text, goal=self.goal
+        )
 
     def step(self, scene: Scene, progress: Progress | None) -> None:
         """`progress` is the controller's latest word, on whichever goal it had."""
         self._started = scene.now if self._scene is None else self._started
         self._scene = scene
-        if progress and self.errand and progress.goal and _same(progress.goal, self.errand.goal):
+        if progress and progress.state == "lost" and self.errand:
+            self.end("failed", progress.reason)
+        elif progress and self.errand and progress.goal and progress.goal == self.errand.goal:
             self._follow_up(self.errand, scene, progress)
         if self.result:
             return
@@ -105,17 +109,13 @@ class Search:
         self._chosen_on = scene.candidates.things
         self.errand = new = policy.choose(scene, hurried)
         if new is None:
-            self.end("not_found", "unreachable" if policy.out_of_reach else "covered")
+            self.end("not_found", policy.why_not_found(scene))
         elif old and _same_purpose(old, new):
             # Changing goals for a slightly better one is how robots come to dither.
             self.errand = Errand(old.activity, old.goal, new.subject, old.focus, old.width)
 
     def _is_target(self, match: Match) -> bool:
         return match.thing.noun == self.description.noun
-
-
-def _same(one: Pose, other: Pose) -> bool:
-    return bool(np.allclose(one.matrix, other.matrix, atol=1e-4))
 
 
 def _same_purpose(old: Errand, new: Errand) -> bool:

@@ -17,6 +17,7 @@ from cow_nav.mapping.coverage import Coverage
 from cow_nav.messages import Candidates, Look
 
 NOVEL_SHARE = 0.33  # frames with less that is new are skipped
+DARK = 20  # mean grey level
 UNMOVED = 0.1  # metres or radians
 CROPS_PER_FRAME = 2  # for each description
 SETTLED_CONFIDENCE, SETTLED_VIEWS = 0.6, 3
@@ -49,6 +50,7 @@ class Perception:
             if part.noun not in words.FLOORS or part.noun in self._targets:
                 self._asked[part.noun].update(part.attributes)
         self._last_look = 0
+        self._dark_views = 0  # less those that were lit
         self._last_camera_pose = np.full((4, 4), np.inf)
         self._coverage: Coverage | None = None
         self.memory = ObjectMemory()
@@ -72,6 +74,7 @@ class Perception:
             if np.abs(frame.camera_pose - self._last_camera_pose).max() < UNMOVED:
                 return None
             self._last_camera_pose = frame.camera_pose
+            self._dark_views += 1 if frame.color[::8, ::8].mean() < DARK else -1
             self.coverage.add(frame)
 
         proposals = self._localizer.propose(frame, list(self._asked), window)
@@ -87,6 +90,8 @@ class Perception:
             viewpoint=base,
             field_of_view=frame.field_of_view,
             blind_radius=frame.blind_radius,
+            camera_height=frame.position[2],
+            too_dark=self._dark_views > 0,
             last_look=self._last_look,
         )
 

@@ -13,7 +13,7 @@ HEADROOM = 0.05
 # Height error per metre of depth that a slightly wrong tilt gives, as a share of `step_height`.
 TILT_ALLOWANCE = 0.6
 DROP = 0.08
-BUMP_RADIUS = 0.08
+BUMP_RADIUS = 0.06
 LARGEST_BLIND_RADIUS = 2.5
 
 # What is known of a cell's floor.
@@ -30,7 +30,10 @@ class OccupancyMap:
 
     def __init__(self, settings: Settings, first: Frame) -> None:
         self._settings = settings
-        start = first.position
+        self._start = start = first.position
+        self._base = Pose(start[0], start[1], first.heading)
+        self._eye_height = start[2]
+        self._scan = np.empty((0, 2))
         self._floor = Grid.around(start, RESOLUTION, np.array(_UNSEEN, np.uint8))
         self._witnesses = Grid.around(start, RESOLUTION, np.full((2, 3), np.nan, np.float32))
         self._values = Grid.around(start, RESOLUTION, np.array(UNKNOWN, np.int8))
@@ -40,6 +43,7 @@ class OccupancyMap:
         self._floor.cells[self._floor.disc(start, self.blind_radius + 2 * RESOLUTION)] = _ASSUMED
 
     def update(self, frame: Frame, base: Pose) -> None:
+        self._base, self._eye_height = base, frame.position[2]
         self._grow(frame.position)
         self._clear_obstacles(frame)
         self._mark_obstacles(frame, base)
@@ -50,8 +54,18 @@ class OccupancyMap:
     def mark_bump(self, xy: Array) -> None:
         """Record an obstacle that the robot felt. Depth, which missed it, never clears it."""
         self._grow(xy)
-        self._raise_floor_state(xy, BUMP_RADIUS, _BUMPED)
+        ahead = (xy - self._base.xy) / max(self._base.distance_to(xy), 1e-6)
+        # What cannot be seen is mostly a pane, so it is taken to be as wide as the robot.
+        for across in np.linspace(-1, 1, 7) * self._settings.radius:
+            self._raise_floor_state(
+                xy + across * np.array([-ahead[1], ahead[0]]), BUMP_RADIUS, _BUMPED
+            )
         self._classify(xy)
+
+    def set_scan(self, points: Array) -> None:
+        """Obstacles (n, 2 or more) from a laser scanner, in place of its last ones."""
+        outside_body = np.linalg.norm(points[:, :2] - self._base.xy, axis=1) > self._settings.radius
+        self._scan = points[outside_body, :2]
 
     @property
     def grid(self) -> Grid:
@@ -63,7 +77,11 @@ class OccupancyMap:
             np.array([row - 2, row + height + 1]), np.array([column - 2, column + width + 1])
         )
         known = self._values.crop(low, high)
-        return known.holding(known.cells.copy())
+        cells = known.cells.copy()
+        cells[known.index(self._scan[known.at(self._scan, TALL) < LOW])] = LOW
+        if self._settings.search_radius:
+            cells[~known.disc(self._start, self._settings.search_radius)] = TALL
+        return known.holding(cells)
 
     def _grow(self, xy: Array) -> None:
         reach = RANGE + 0.25
@@ -129,5 +147,5 @@ class OccupancyMap:
         top = self._witnesses.near(xy, RANGE).cells[..., 1, 2]
         values = _FLOOR_VALUES[self._floor.near(xy, RANGE).cells]
         values[top > 0] = LOW
-        values[top > min(self._settings.camera_height, self._settings.height) - HEADROOM] = TALL
+        values[top > min(self._eye_height, self._settings.height) - HEADROOM] = TALL
         self._values.near(xy, RANGE).cells[:] = values

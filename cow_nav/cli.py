@@ -1,0 +1,89 @@
+"""The `cow-nav` command. Heavy imports wait inside the commands, so that `--help` is quick."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cow_nav.errors import CowNavError
+
+if TYPE_CHECKING:
+    from cow_nav.settings import Settings
+
+app = typer.Typer(
+    help="Find an object described in words.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+Robot = Annotated[str, typer.Option(metavar="NAME_OR_YAML", help="A shipped robot, or your file.")]
+Overrides = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change one setting.")
+]
+Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Save pictures and results here.")]
+Json = Annotated[bool, typer.Option("--json", help="Answer with one line of JSON a target.")]
+
+
+@app.command()
+def search(
+    text: Annotated[str, typer.Argument(help='What to find, such as "mug under the bed".')],
+    robot: Robot = "sim",
+    home: Annotated[int, typer.Option(metavar="SEED", min=0, help="The simulated home.")] = 0,
+    out: Out = None,
+    as_json: Json = False,
+    overrides: Overrides = None,
+    stay: Annotated[bool, typer.Option("--stay", help="Wait for more targets afterwards.")] = False,
+    rviz: Annotated[bool, typer.Option("--rviz", help="Show the search in RViz.")] = False,
+) -> None:
+    """Send the robot to find something. Exits 0 if found, 1 if not, 2 on an error, 3 if inferred."""
+    with _one_message([text] if as_json else []):
+        from cow_nav.ros.run import run_search
+
+        settings = _settings(robot, overrides)
+        raise typer.Exit(run_search(text, settings, robot, home, out, as_json, stay, rviz))
+
+
+@app.command()
+def guard(robot: Robot, overrides: Overrides = None) -> None:
+    """Run the guard alone, on the robot, for a search that sets remote_guard."""
+    with _one_message():
+        from cow_nav.ros.run import run_guard
+
+        run_guard(_settings(robot, overrides))
+
+
+@app.command()
+def prepare() -> None:
+    """Fetch and prepare the models now, so that later runs need no network."""
+    with _one_message():
+        from cow_nav.localization.localizer import make_localizer
+
+        make_localizer("owl")
+
+
+def _settings(robot: str, overrides: list[str] | None) -> "Settings":
+    from cow_nav.settings import load_settings
+
+    for override in overrides or []:
+        if "=" not in override:
+            raise CowNavError(f"--set takes NAME=VALUE, not {override!r}.")
+    return load_settings(robot, dict(override.split("=", 1) for override in overrides or []))
+
+
+@contextmanager
+def _one_message(json_targets: Sequence[str] = ()) -> Iterator[None]:
+    """Ends bad input with its cause and exit code 2, and a JSON line for each target that wants one."""
+    try:
+        yield
+    except CowNavError as error:
+        from cow_nav.display.answers import ERROR, as_json
+        from cow_nav.messages import Result
+
+        for target in json_targets:
+            print(as_json(Result(target=target, outcome="failed", reason=str(error))))
+        print(error, file=sys.stderr)
+        raise typer.Exit(ERROR) from None

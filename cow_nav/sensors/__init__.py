@@ -1,0 +1,1 @@
+"""From drivers' messages to frames. Live topics and bags share this, so it imports no ROS."""
