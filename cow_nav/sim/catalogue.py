@@ -2,7 +2,7 @@
 
 import csv
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal, cast
 
@@ -48,7 +48,7 @@ class Asset:
     turned: bool  # by a quarter, because its telling side is not its front
     held_out: bool
 
-    @property
+    @cached_property
     def size(self) -> tuple[float, float, float]:
         """Depth (x), width (y) and height in metres."""
         depth, width, height = np.multiply(_model_size(self.model), self.scale).tolist()

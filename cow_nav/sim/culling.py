@@ -68,4 +68,4 @@ def _wedge(eye: Array, doorway: Doorway) -> list[Array]:
 
 def _within(corners: Array, normals: Array) -> Array:
     """Which boxes reach the inner side of every plane through the origin."""
-    return (corners @ normals.T >= 0).any(axis=1).all(axis=1)
+    return np.all(np.max(corners @ normals.T, axis=1) >= 0, axis=1)

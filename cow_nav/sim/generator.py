@@ -18,8 +18,9 @@ from cow_nav.sim.rooms import CLUTTER, FURNISH, LEFT_ON_SOFT_SURFACES, SOFT_SURF
 from cow_nav.sim.scene import line_of_sight
 from cow_nav.sim.space import PASSAGE_RADIUS, open_floor
 
-LAYOUT_ATTEMPTS = 200
+LAYOUT_ATTEMPTS = 50
 ROOM_ATTEMPTS = 12
+HIDING_ATTEMPTS = 12
 FLOOR_AREA = (40.0, 70.0)
 LEAST_SMALL_THINGS = 25
 CLUTTER_SHARE = 0.8  # of the things that belong in a room, so that some are absent from a home
@@ -31,6 +32,8 @@ PEEK_DISTANCES = (1.5, 1.8, 2.1)  # the hidden mug can be seen from these, and n
 PEEK_BEARINGS = (-0.5, -0.25, 0.0, 0.25, 0.5)
 LEAST_PEEK_SPOTS = 5
 CLOSE_BY = 0.5
+HIDING_CLEARANCE = 0.16  # under a lower bed, a mug cannot be seen from anywhere in the room
+MUG_ELBOW_ROOM = 0.35  # so that it is plainly under the bed and not beside a nightstand
 MUG_FREE_DISTANCE = 2.0  # around the bed that hides one, even through a wall
 
 
@@ -61,7 +64,7 @@ def _build(home: Home, rng: Random, held_out: bool) -> Home:
 def _furnish(home: Home, room: Room, rng: Random, held_out: bool, hide: bool) -> Home:
     for _ in range(ROOM_ATTEMPTS):
         with contextlib.suppress(DoesNotFitError):
-            furnisher = Furnisher(home, room, rng, held_out)
+            furnisher = Furnisher(home, room, rng, held_out, HIDING_CLEARANCE if hide else 0.0)
             FURNISH[room.type](furnisher)
             return _hide_mug(_fill_drawer(furnisher.home, rng), rng) if hide else furnisher.home
     raise DoesNotFitError
@@ -76,12 +79,17 @@ def _fill_drawer(home: Home, rng: Random) -> Home:
 
 
 def _hide_mug(home: Home, rng: Random) -> Home:
+    # A black mug would vanish in the bed's shadow.
     asset = rng.choice([mug for mug in variants("mug") if mug.color != "black"])
-    for _ in range(ROOM_ATTEMPTS):
+    for _ in range(HIDING_ATTEMPTS):
         hiding = place_under(home, asset, home.find("bed")[0], rng)
         if hiding is None:
             break
-        if _seen_only_from_afar(hiding, hiding.items[-1]):
+        mug = hiding.items[-1]
+        others = [item.footprint for item in home.items if item.id != mug.support]
+        if mug.footprint.distance(others).min() > MUG_ELBOW_ROOM and _seen_only_from_afar(
+            hiding, mug
+        ):
             return hiding
     raise DoesNotFitError
 
@@ -106,7 +114,7 @@ def _scatter(home: Home, room: Room, rng: Random) -> Home:
     """Small things, which leave the hidden ones unambiguous and the mug in sight."""
     shut_away = {item.category for item in home.items if item.relation == "in"}
     mug = next(item for item in home.items if item.relation == "under")
-    bed = home.find("bed")[0]
+    bed = home.find("bed")[0]  # the main bedroom is furnished first
     for category in CLUTTER[room.type]:
         if category in shut_away or rng.random() > CLUTTER_SHARE:
             continue

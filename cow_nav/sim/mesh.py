@@ -40,7 +40,8 @@ class Mesh:
 
     @classmethod
     def box(cls, low: ArrayLike, high: ArrayLike, color: Color) -> "Mesh":
-        return cls.shaded(np.array(trimesh.creation.box(bounds=[low, high]).triangles), color)
+        box = trimesh.creation.box(bounds=np.array([low, high]))
+        return cls.shaded(np.array(box.triangles), color)
 
     @classmethod
     def quad(

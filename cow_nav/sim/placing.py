@@ -6,19 +6,21 @@ Each `place_*` returns a new home whose last item is the new one, or None if it 
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from random import Random
 
 import numpy as np
 import shapely
 
 from cow_nav.geometry import Array, Pose
-from cow_nav.sim.catalogue import Asset
+from cow_nav.sim.catalogue import Asset, asset_triangles
 from cow_nav.sim.home import CEILING_HEIGHT, SKIRTING_DEPTH, Home, Item, Relation, Room
 from cow_nav.sim.scene import item_solid
 from cow_nav.sim.solid import Solid
 from cow_nav.sim.space import with_item
 
 ATTEMPTS = 30
+FLOOR_ATTEMPTS = 150  # furniture has taken most of the wall, but these tries are cheap
 CONTACT = 0.003  # a mesh this close to a box touches it and does not cut it
 FIRM_FLATNESS, SOFT_FLATNESS = 0.004, 0.02  # height differences allowed under a thing
 SOFT = ("bed", "sofa", "armchair")
@@ -90,7 +92,7 @@ def place_on_floor(home: Home, asset: Asset, room: Room, rng: Random) -> Home | 
         return new_item(home, asset, room.id, replace(pose, yaw=pose.yaw + _askew(rng)))
 
     inside = room.outline.buffer(-SKIRTING_DEPTH)
-    candidates = (candidate() for _ in range(ATTEMPTS))
+    candidates = (candidate() for _ in range(FLOOR_ATTEMPTS))
     return place_first(home, (item for item in candidates if inside.contains(item.footprint)))
 
 
@@ -116,7 +118,7 @@ def place_in(home: Home, asset: Asset, container: Item, rng: Random) -> Home | N
 
 
 def place_under(home: Home, asset: Asset, cover: Item, rng: Random) -> Home | None:
-    """On the floor just inside a free edge, where the furniture's mesh leaves room for it."""
+    """On the floor just inside an edge, facing out, where the furniture's mesh leaves room."""
     solid = item_solid(cover)
 
     def fits(item: Item) -> bool:
@@ -132,13 +134,22 @@ def place_under(home: Home, asset: Asset, cover: Item, rng: Random) -> Home | No
 
     poses = (_inside_edge(cover, rng) for _ in range(ATTEMPTS))
     candidates = (new_item(home, asset, cover.room, p, "under", support=cover) for p in poses)
-    return place_first(home, filter(fits, candidates))
+    return place_first(home, (item for item in candidates if fits(item)))
 
 
 def clearance_under(item: Item, xy: Array) -> float:
     """The free height under an item at a point; 0 if no part of it is overhead."""
     hit = item_solid(item).first_hit((*xy, -CONTACT), (*xy, item.top))
     return 0.0 if hit is None else max(float(hit[2]), 0.0)
+
+
+@cache
+def side_clearance(asset: Asset) -> float:
+    """The height of the gap under the middle of an asset's side, as far in as things are put."""
+    solid, (_, width, height) = Solid(asset_triangles(asset.key)), asset.size
+    ys = width / 2 - np.arange(0.0, UNDER_INSET[1], CONTACT)
+    hits = (solid.first_hit((0.0, y, -CONTACT), (0.0, y, height)) for y in ys)
+    return min((max(float(hit[2]), 0.0) for hit in hits if hit is not None), default=0.0)
 
 
 def settled(item: Item, support: Item, dropped_from: float = CEILING_HEIGHT) -> Item | None:

@@ -11,6 +11,10 @@ ARMS_REACH = 0.8  # all that stands on the floor is this close to where the robo
 LEAST_OPEN_FLOOR = 0.8  # square metres in each room that the robot's centre can reach
 
 
+def is_rug(item: Item) -> bool:
+    return item.role == "fixture" and item.relation == "floor"
+
+
 def blocks_floor(item: Item) -> bool:
     return item.relation == "floor" and item.top > GROUND_CLEARANCE
 
@@ -48,10 +52,7 @@ def _overlap(item: Item, other: Item) -> bool:
     """Whether two boxes meet. What an item rests on or in is tested by its mesh instead."""
     if other.id == item.support or item.z >= other.top or other.z >= item.top:
         return False
-    rug_under_furniture = any(
-        flat.top <= GROUND_CLEARANCE and flat.role == "fixture" and standing.role == "furniture"
-        for flat, standing in ((item, other), (other, item))
-    )
+    rug_under_furniture = any(map(is_rug, (item, other))) and "furniture" in (item.role, other.role)
     return not rug_under_furniture and item.footprint.intersects(other.footprint)
 
 
