@@ -52,10 +52,7 @@ class Pilot:
             if pose.distance_to(goal.xy) > 2 * ARRIVAL_DISTANCE:
                 return Progress(goal=goal, state="blocked")
         self._reached = goal
-        error = wrap_angle(goal.yaw - pose.yaw)
-        return (
-            _turn(error) if abs(error) > 0.6 * TURN_ANGLE else Progress(goal=goal, state="arrived")
-        )
+        return turn_to_face(wrap_angle(goal.yaw - pose.yaw)) or Progress(goal=goal, state="arrived")
 
     @staticmethod
     def _best_heading(space: FreeSpace, pose: Pose, goal: Pose) -> int | None:
@@ -70,6 +67,11 @@ class Pilot:
             if np.isfinite(costs[index]) and space.allows_line(pose.xy, ends[index]):
                 return int(_TURNS[index])
         return None
+
+
+def turn_to_face(bearing: float) -> Action | None:
+    """The turn that brings a bearing nearer to straight ahead, if one does."""
+    return _turn(bearing) if abs(bearing) > 0.6 * TURN_ANGLE else None
 
 
 def _turn(towards: float) -> Action:

@@ -1,0 +1,1 @@
+"""Plays episodes in worker processes and keeps their results."""

@@ -1,0 +1,1 @@
+"""The episodes: staged in generated homes, put into words, and proved."""
