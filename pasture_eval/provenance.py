@@ -1,8 +1,6 @@
 """Names the code and the weights that a result came from."""
 
 import hashlib
-import platform
-import re
 import subprocess
 from pathlib import Path
 
@@ -32,9 +30,3 @@ def commit() -> str:
         return subprocess.run(command, capture_output=True, text=True).stdout.strip()
     except OSError:
         return ""
-
-
-def processor() -> str:
-    info = Path("/proc/cpuinfo")
-    named = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    return named[1] if named else platform.machine()

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from cow_nav.errors import CowNavError
 from pasture_eval.episode import Stored
+from pasture_eval.faults import first_fault
 from pasture_eval.running.records import EpisodeResult, RunRecord
 
 Model = TypeVar("Model", bound=Stored)
@@ -66,8 +67,6 @@ def _read(path: Path, model: type[Model]) -> Model:
     try:
         return model.model_validate_json(path.read_bytes())
     except ValidationError as error:
-        fault = error.errors()[0]
-        where = ".".join(map(str, fault["loc"])) or "the file"
         raise CowNavError(
-            f"{path} is damaged or of another version ({where}: {fault['msg']})."
+            f"{path} is damaged or of another version ({first_fault(error)})."
         ) from None

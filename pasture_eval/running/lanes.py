@@ -2,13 +2,12 @@
 
 import contextlib
 import os
-import shutil
-import subprocess
 from collections.abc import Callable, Iterator
 from typing import Any, Protocol
 
 from cow_nav.errors import CowNavError
 from pasture_eval.child import Child, ChildError
+from pasture_eval.machine import gpus
 from pasture_eval.running.worker import dismiss
 
 CONNECT_SECONDS = 15
@@ -61,16 +60,6 @@ class DaskLane:
             raise
         except Exception as error:
             raise CowNavError(f"The Dask cluster failed: {type(error).__name__}: {error}") from None
-
-
-def gpus() -> list[str]:
-    if (named := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
-        return [name for name in named.split(",") if name]
-    if shutil.which("nvidia-smi") is None:
-        return []
-    query = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
-    listing = subprocess.run(query, capture_output=True, text=True)
-    return [] if listing.returncode else listing.stdout.split()
 
 
 @contextlib.contextmanager

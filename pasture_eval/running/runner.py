@@ -8,10 +8,12 @@ from typing import TypeVar
 from rich import progress
 from rich.console import Console
 
-from pasture_eval import provenance
+from cow_nav.errors import CowNavError
+from pasture_eval import machine, provenance
 from pasture_eval.child import ChildError
 from pasture_eval.episode import Episode, EpisodeSet, ObjectNavEpisode
-from pasture_eval.protocol import GENERATOR
+from pasture_eval.habitat.objectnav_file import read_objectnav
+from pasture_eval.protocol import GENERATOR, INFORMED_AGENTS
 from pasture_eval.running import worker
 from pasture_eval.running.dispatch import dispatch
 from pasture_eval.running.folder import RunFolder
@@ -36,6 +38,10 @@ class Selection:
     splits: Sequence[str] = ()
     scenes: Path | None = None
 
+    @property
+    def is_file(self) -> bool:
+        return self.suite.endswith((".json", ".json.gz"))
+
 
 def run(
     selection: Selection,
@@ -44,6 +50,7 @@ def run(
     lanes: Sequence[Lane],
     shard: tuple[int, int] = (1, 1),
 ) -> None:
+    _check(selection, orders)
     identity = lanes[0].call(worker.identify, orders)
     chosen = _episodes(selection, lanes)
     folder.begin(_record(selection, orders, identity, chosen))
@@ -68,7 +75,22 @@ def run(
             console.print(f"{result.id}: {result.failure or 'success'} after {result.steps} steps")
 
 
+def _check(selection: Selection, orders: worker.Orders) -> None:
+    if not selection.is_file:
+        suites.rounds_of(selection.suite, selection.seed)
+        if selection.scenes:
+            raise CowNavError("--scenes goes with an ObjectNav file, not with a generated suite.")
+    elif selection.splits or selection.seed:
+        raise CowNavError("--split and --seed go with a generated suite, not an ObjectNav file.")
+    elif orders.agent in INFORMED_AGENTS:
+        raise CowNavError(f"{orders.agent} needs a generated home's truth, so no ObjectNav file.")
+    elif orders.backend.name != "habitat":
+        raise CowNavError("An ObjectNav file needs habitat-sim. Name it with --habitat-python.")
+
+
 def _episodes(selection: Selection, lanes: Sequence[Lane]) -> EpisodeSet:
+    if selection.is_file:
+        return read_objectnav(Path(selection.suite), selection.scenes, selection.limit)
     rounds = suites.rounds_of(selection.suite, selection.seed, selection.limit)
     made = dispatch(lanes, rounds, lambda lane, r: lane.call(suites.stored_round, r), id)
     chosen = suites.joined(_with_progress(made, "homes", len(rounds), len(rounds)))
@@ -91,7 +113,7 @@ def _record(
         identity=identity,
     )
     return RunRecord(
-        setup=setup, splits=splits, commit=provenance.commit(), processor=provenance.processor()
+        setup=setup, splits=splits, commit=provenance.commit(), processor=machine.processor()
     )
 
 

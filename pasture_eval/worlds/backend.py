@@ -1,14 +1,17 @@
 """Chooses the simulator, and opens episodes in it."""
 
-import importlib.metadata
 import importlib.util
 from dataclasses import dataclass
+from importlib import metadata
 
 from cow_nav.errors import CowNavError
 from cow_nav.sim.home import Home
 from cow_nav.sim.renderer import Renderer
 from cow_nav.sim.robot import SimulatedRobot
 from pasture_eval.episode import Episode, ObjectNavEpisode, ObjectNavGoals, Rig
+from pasture_eval.habitat.homes import HabitatCamera
+from pasture_eval.habitat.link import HabitatLink
+from pasture_eval.habitat.objectnav_world import ObjectNavWorld
 from pasture_eval.protocol import BACKENDS
 from pasture_eval.worlds.home_world import HomeWorld
 from pasture_eval.worlds.world import Camera, World
@@ -33,23 +36,31 @@ class Simulator:
     """Keeps the last home loaded, since the next episode is often in it."""
 
     def __init__(self, backend: Backend) -> None:
-        self._habitat = None
+        self._habitat = HabitatLink(backend.python) if backend.name == "habitat" else None
         self._loaded: tuple[tuple[str, Rig], SimulatedRobot, Camera] | None = None
-
-    @property
-    def version(self) -> str:
-        return importlib.metadata.version("mujoco")
+        self.version = self._habitat.version if self._habitat else metadata.version("mujoco")
 
     def open(self, episode: Episode | ObjectNavEpisode, setting: Home | ObjectNavGoals) -> World:
+        if isinstance(episode, ObjectNavEpisode):
+            assert self._habitat and isinstance(setting, ObjectNavGoals)
+            return ObjectNavWorld(self._habitat, episode, setting)
+        assert isinstance(setting, Home)
         rig = episode.rig
         if self._loaded is None or self._loaded[0] != (episode.scene, rig):
             self._unload()
             robot = SimulatedRobot(setting, rig.radius, rig.height, episode.start)
-            self._loaded = (episode.scene, rig), robot, Renderer(setting, rig.intrinsics)
+            self._loaded = (episode.scene, rig), robot, self._camera(episode, setting)
         return HomeWorld(episode, setting, *self._loaded[1:])
 
     def close(self) -> None:
         self._unload()
+        if self._habitat:
+            self._habitat.close()
+
+    def _camera(self, episode: Episode, home: Home) -> Camera:
+        if self._habitat:
+            return HabitatCamera(self._habitat, home, episode.scene, episode.rig)
+        return Renderer(home, episode.rig.intrinsics)
 
     def _unload(self) -> None:
         if self._loaded:
