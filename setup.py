@@ -24,6 +24,7 @@ setup(
         "onnxruntime",
         "open-clip-torch>=4.3,<5",
         "opencv-python-headless",
+        "pillow",
         "platformdirs",
         "pydantic>=2.7",
         "pyyaml",
@@ -39,7 +40,18 @@ setup(
         "trimesh",
         "typer",
     ],
-    extras_require={"cluster": ["distributed"]},
+    extras_require={
+        "cluster": ["distributed"],
+        "dev": [
+            "distributed",
+            "hypothesis",
+            "import-linter",
+            "mypy",
+            "pytest",
+            "ruff",
+            "types-pyyaml",
+        ],
+    },
     entry_points={
         "console_scripts": ["cow-nav = cow_nav.cli:app", "pasture-eval = pasture_eval.cli:app"]
     },

@@ -48,6 +48,32 @@ def search(
 
 
 @app.command()
+def locate(
+    bag: Annotated[
+        Path, typer.Argument(help="A ROS 2 bag: its folder, or one .mcap or .db3 file.")
+    ],
+    texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help="The things to find.")],
+    out: Out = None,
+    as_json: Json = False,
+    overrides: Overrides = None,
+) -> None:
+    """Say where each thing is in a recorded bag. Needs no ROS."""
+    with _one_message(texts if as_json else []):
+        from cow_nav.locate import run_locate
+
+        run_locate(bag, texts, _settings(None, overrides), out, as_json)
+
+
+@app.command()
+def doctor(robot: Robot, overrides: Overrides = None) -> None:
+    """Check a live robot without moving it. Exits 1 if something needs changing."""
+    with _one_message():
+        from cow_nav.ros.run import run_doctor
+
+        raise typer.Exit(run_doctor(_settings(robot, overrides)))
+
+
+@app.command()
 def guard(robot: Robot, overrides: Overrides = None) -> None:
     """Run the guard alone, on the robot, for a search that sets remote_guard."""
     with _one_message():
@@ -65,7 +91,7 @@ def prepare() -> None:
         make_localizer("owl")
 
 
-def _settings(robot: str, overrides: list[str] | None) -> "Settings":
+def _settings(robot: str | None, overrides: list[str] | None) -> "Settings":
     from cow_nav.settings import load_settings
 
     for override in overrides or []:

@@ -179,8 +179,3 @@ class Frame:
         measured = np.zeros(len(points), np.float32)
         measured[inside] = self.depth.ravel()[pixel + neighbours].min(0)
         return depth, measured
-
-    def height_of_hit(self, points: Array, depth: Array, measured: Array) -> Array:
-        """The height at which the ray through each point ended, given what `look_at` said."""
-        eye = self.position[2]
-        return eye + (points[:, 2] - eye) * measured / np.maximum(depth, 1e-6)

@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -112,12 +113,10 @@ def robot_names() -> list[str]:
     return sorted(path.stem for path in CONFIG_FOLDER.glob("*.yaml"))
 
 
-def load_settings(robot: str = "sim", overrides: Mapping[str, Any] | None = None) -> Settings:
-    """The settings of a shipped robot or a YAML file, with `overrides` on top."""
-    path = CONFIG_FOLDER / f"{robot}.yaml" if robot in robot_names() else Path(robot).expanduser()
-    if not path.is_file():
-        raise CowNavError(f"The robot {robot!r} is neither a file nor one of {robot_names()}.")
-    return validate_settings({**_read_robot_file(path), **(overrides or {})})
+def load_settings(robot: str | None, overrides: Mapping[str, Any] | None = None) -> Settings:
+    """The settings of a shipped robot or a YAML file, if one is named, with `overrides` on top."""
+    values = {} if robot is None else _read_robot_file(_robot_file(robot))
+    return validate_settings({**values, **(overrides or {})})
 
 
 def validate_settings(values: Mapping[str, Any]) -> Settings:
@@ -134,6 +133,13 @@ def _explain(fault: Mapping[str, Any]) -> str:
         return f"The setting {name} is {fault['input']!r}: {rule[0].lower()}{rule[1:]}."
     (nearest,) = difflib.get_close_matches(name.lower(), Settings.model_fields, 1, cutoff=0)
     return f"There is no setting {name!r}. The nearest is {nearest}."
+
+
+def _robot_file(robot: str) -> Path:
+    path = CONFIG_FOLDER / f"{robot}.yaml" if robot in robot_names() else Path(robot).expanduser()
+    if not os.path.isfile(path):  # noqa: PTH113 - `Path.is_file` raises on an overlong name
+        raise CowNavError(f"The robot {robot!r} is neither a file nor one of {robot_names()}.")
+    return path
 
 
 def _read_robot_file(path: Path) -> dict[str, Any]:

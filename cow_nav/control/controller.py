@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from cow_nav.control.follower import Follower, Velocity
+from cow_nav.control.follower import Follower, Velocity, rest_of
 from cow_nav.control.planner import FreeSpace, Routes
 from cow_nav.geometry import Array, Pose, wrap_angle
 from cow_nav.mapping.grid import FREE, TALL, Grid
@@ -15,12 +15,12 @@ ARRIVAL_DISTANCE = 0.1
 ARRIVAL_ANGLE = 0.08
 REPLAN_PERIOD = 1.0
 LONGEST_TICK = 0.2
+INTRUSION_CELLS = 8  # what newly blocks this much of the path ahead gets a hard stop
 
 # How far the robot may get beyond the last frame that perception has dealt with.
 LEAD_DISTANCE = 1.0
 LEAD_VIEW_SHARE = 0.8
 
-STALL_DISTANCE = 0.15  # commanded while the robot moved less than a fifth of it
 PATIENCE, NEW_GROUND = 12.0, 0.3  # seconds of driving without getting this far from its own trail
 
 
@@ -29,8 +29,6 @@ class Controller:
         self._radius, self._follower = settings.radius, Follower(settings)
         self._space: FreeSpace | None = None
         self._last_tick = -math.inf
-        self._stall_origin: Pose | None = None
-        self._commanded = 0.0
         self._bump: XY | None = None
         self.velocity = Velocity()
         self._start(None)
@@ -44,14 +42,15 @@ class Controller:
             self._start(goal)
         if self._space is None or self._space.occupancy is not occupancy:
             self._space = FreeSpace(occupancy, self._radius)
-        if self._has_stalled(pose, seconds):
-            return self.bumped(pose)
         pace = _pace(pose, perception)
         self._idle_for += seconds * pace
+        intruded = self.path is not None and not self._space.allows(
+            rest_of(self.path, pose)[:INTRUSION_CELLS]
+        )
         wanted = self._steer(goal, pose, self._space, now)
         paced = Velocity(wanted.speed * pace, wanted.turn_rate * pace) if wanted else Velocity()
         self.velocity = self._follower.ramp(self.velocity, paced, seconds)
-        if not self._follower.can_stop(pose, self.velocity, self._space):
+        if intruded or not self._follower.can_stop(pose, self.velocity, self._space):
             self.velocity = Velocity(0.0, self.velocity.turn_rate)  # something has stepped in
         if wanted is None and self.velocity == Velocity():
             return Progress(goal=goal, state="blocked")
@@ -95,14 +94,6 @@ class Controller:
         if self.path is None or self._idle_for > PATIENCE:
             return None
         return self._follower.pursue(self.path, pose, self.velocity, space)
-
-    def _has_stalled(self, pose: Pose, seconds: float) -> bool:
-        self._stall_origin = origin = self._stall_origin or pose
-        self._commanded += self.velocity.speed * seconds
-        if self._commanded < STALL_DISTANCE:
-            return False
-        self._stall_origin, self._commanded = None, 0.0
-        return pose.distance_to(origin.xy) < STALL_DISTANCE / 5
 
 
 def point_of_contact(pose: Pose, radius: float) -> XY:

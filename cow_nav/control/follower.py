@@ -22,6 +22,10 @@ class Velocity:
     turn_rate: float = 0.0
 
 
+def rest_of(path: Array, pose: Pose) -> Array:
+    return path[np.linalg.norm(path - pose.xy, axis=1).argmin() :]
+
+
 class Follower:
     def __init__(self, settings: Settings) -> None:
         self._limits = settings
@@ -34,8 +38,7 @@ class Follower:
 
     def pursue(self, path: Array, pose: Pose, now: Velocity, space: FreeSpace) -> Velocity:
         """Head for the furthest point of the path in plain sight, as fast as is safe."""
-        ahead = path[np.linalg.norm(path - pose.xy, axis=1).argmin() :]
-        bearing = pose.bearing_to(self._aim(ahead, pose, space))
+        bearing = pose.bearing_to(self._aim(rest_of(path, pose), pose, space))
         turn_rate = self.turn(bearing).turn_rate
         to_stop = math.sqrt(self._limits.max_acceleration * pose.distance_to(path[-1]))
         fastest = min(self._limits.max_speed, to_stop) * max(0, 1 - (bearing / TURN_FIRST) ** 2)

@@ -1,10 +1,14 @@
 """Looking under, into and behind a piece of furniture."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import shapely
 
 from cow_nav.exploration.viewpoints import Sight
 from cow_nav.geometry import Array
+from cow_nav.language.description import Description
+from cow_nav.localization.grounding import Match, ground
 from cow_nav.mapping.coverage import FLOOR_SEEN
 from cow_nav.mapping.grid import FREE, LOW, Grid
 from cow_nav.messages import Thing
@@ -14,8 +18,7 @@ PEEK_WIDTH = 1.3
 PEEK_HEIGHT = 0.1
 BEHIND_DEPTH = 0.3
 
-# Shares of a hiding place's floor that were seen.
-SHUT, PLAINLY_EMPTY = 0.12, 0.6
+PLAINLY_EMPTY = 0.6  # the share of a hiding place's floor that must have been seen
 
 
 def peeks(kind: str, place: Thing) -> list[Sight]:
@@ -36,7 +39,20 @@ def peeks(kind: str, place: Thing) -> list[Sight]:
     return sights
 
 
-def share_seen(kind: str, place: Thing, occupancy: Grid, coverage: Grid) -> float:
+def unseen_places(
+    description: Description, things: Sequence[Thing], occupancy: Grid, coverage: Grid
+) -> list[Match]:
+    """The hiding places that fit the words and are not plainly empty, likeliest first."""
+    place = description.hiding_place
+    if place is None:
+        return []
+    sure = [m for m in ground(place.anchors[0], things) if m.plausible]
+    seen = [(_share_seen(place.kind, match.thing, occupancy, coverage), match) for match in sure]
+    ranked = sorted(seen, key=lambda pair: -(1 - pair[0]) * pair[1].confidence ** 2)
+    return [match for share, match in ranked if share < PLAINLY_EMPTY]
+
+
+def _share_seen(kind: str, place: Thing, occupancy: Grid, coverage: Grid) -> float:
     """How much of the hiding place the detector has seen. It never sees all of an inside."""
     if kind == "in":
         return 0.0

@@ -7,12 +7,11 @@ from cow_nav.exploration import hiding
 from cow_nav.exploration.errands import OUT_OF_REACH, Errand, Errands, Logbook
 from cow_nav.exploration.survey import Scene
 from cow_nav.language.description import Description
-from cow_nav.localization.grounding import CONFIRMED, Match, ground
+from cow_nav.localization.grounding import PLAUSIBLE, Match, ground
 from cow_nav.settings import Settings
 
 PROMISING = 0.12
 PROMISING_AGAIN = 0.25  # after one close look has not settled it
-PLAUSIBLE = 0.4  # enough, when the whole home has shown nothing better
 NEIGHBOURHOOD = 0.8
 ABOVE_SIGHT = 0.3  # a surface this far above the camera hides what is on it
 
@@ -44,7 +43,7 @@ class Policy:
         """All that is worth doing, most pressing first. The first that can be done is done."""
         targets = ground(self._description, scene.candidates.things)
         certain = [match for match in targets if match.confirmed]
-        guesses = [m for m in targets if m.confidence >= PLAUSIBLE and m.thing.views >= 2]
+        guesses = [match for match in targets if match.plausible]
         anchors = self._anchors(scene)
 
         yield from (errands.approach(match) for match in certain)
@@ -72,8 +71,8 @@ class Policy:
             yield errands.inspect(anchor, NEIGHBOURHOOD)
         if anchor.confidence >= PLAUSIBLE:
             yield errands.peek(place.kind, anchor)
-        # A place that was only half seen into may have a twin, unless the words singled it out.
-        shut = self._share_seen(anchor, scene) < hiding.SHUT
+        # A twin may have the thing in sight, unless none can be seen into or the words chose one.
+        shut = place.kind == "in"
         singled_out = bool(place.anchors[0].attributes)
         peeked = bool(self.log.peeked_at[anchor.thing.id])
         if anchor.confirmed and peeked and (shut or singled_out) and anchor in self._unsure(scene):
@@ -86,20 +85,8 @@ class Policy:
         return [m for found in matches for m in found if self._promise(m) >= PROMISING_AGAIN]
 
     def _unsure(self, scene: Scene) -> list[Match]:
-        """The hiding places that fit the words and are not plainly empty, least seen first."""
-        place = self._description.hiding_place
-        found = ground(place.anchors[0], scene.candidates.things) if place else []
-        sure = [
-            match for match in found if match.confidence >= CONFIRMED and match.thing.views >= 2
-        ]
-        unseen = [(1 - self._share_seen(match, scene), match) for match in sure]
-        ranked = sorted(unseen, key=lambda pair: -pair[0] * pair[1].confidence)
-        return [match for share, match in ranked if 1 - share < hiding.PLAINLY_EMPTY]
-
-    def _share_seen(self, anchor: Match, scene: Scene) -> float:
-        place = self._description.hiding_place
-        assert place is not None
-        return hiding.share_seen(place.kind, anchor.thing, scene.occupancy, scene.coverage)
+        things = scene.candidates.things
+        return hiding.unseen_places(self._description, things, scene.occupancy, scene.coverage)
 
     def _is_promising(self, match: Match) -> bool:
         needed = PROMISING_AGAIN if self.log.inspections(match.thing) else PROMISING

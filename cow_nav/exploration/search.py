@@ -2,15 +2,12 @@
 
 import math
 
-import numpy as np
-
 from cow_nav.exploration.errands import Errand
 from cow_nav.exploration.policy import Policy
 from cow_nav.exploration.survey import Scene
 from cow_nav.geometry import Pose
 from cow_nav.language.parser import parse
 from cow_nav.localization.grounding import Match
-from cow_nav.mapping.grid import FREE
 from cow_nav.messages import Look, Outcome, Progress, Result, Status, Thing
 from cow_nav.settings import Settings
 
@@ -68,7 +65,6 @@ class Search:
 
     def end(self, outcome: Outcome, reason: str | None = None, at: Match | None = None) -> None:
         scene = self._scene
-        floor = np.count_nonzero(scene.occupancy.cells == FREE) if scene else 0
         self.result = Result(
             target=self.target,
             outcome=outcome,
@@ -76,7 +72,7 @@ class Search:
             position=at.thing.position if at else None,
             confidence=at.confidence if at else 0.0,
             thing_id=at.thing.id if at else None,
-            area_searched=floor * scene.occupancy.resolution**2 if scene else 0.0,
+            area_searched=scene.occupancy.free_area if scene else 0.0,
             seconds=scene.now - self._started if scene else 0.0,
         )
 

@@ -19,6 +19,7 @@ _REQUEST = re.compile(
     r"i(?:'m| am|'ve| have| need| want| lost| left| can't| cannot)?(?: to| lost)?)[ ,]+)+"
 )
 _COURTESY = re.compile(r"(?:[ ,]+(?:please|for me|thanks|thank you|is|are))+$")
+_PART_OF = re.compile(r"\b(?:(?:top|middle|bottom|upper|lower) )?(?:drawers?|pair) of ")
 _PHRASES = re.compile(
     r"(?<![\w-])(?:"
     + "|".join(sorted([*words.RELATIONS, *words.COMPOUNDS], key=len, reverse=True))
@@ -55,7 +56,7 @@ def parse(text: str) -> Description:
     if not any(character.isalnum() for token in tokens for character in token):
         raise CowNavError('The target is empty. Describe a thing, such as "mug under the bed".')
     plain = " ".join(token for token in (t.strip("'-") for t in tokens) if token)
-    request = _COURTESY.sub("", _REQUEST.sub("", plain))
+    request = _PART_OF.sub("", _COURTESY.sub("", _REQUEST.sub("", plain)))
     target = _read(_PHRASES.findall(request))
     description = target.finish() if target else Description(plain)
     if len(list(description.walk())) > MOST_THINGS:
@@ -146,7 +147,6 @@ def _noun_phrase(tokens: list[str]) -> _Draft | None:
     while start and tokens[start - 1] in words.SHADES and tokens[start] not in _QUALITIES:
         start -= 1  # "light switch"
     noun = " ".join(token for token in tokens[start:end] if token != ",")
-    noun = re.sub(r"^(?:\w+ )?(?:drawers?|pair) of (?:the |a |my )?", "", noun)
     return _Draft(noun, _attributes(tokens[:start]) + _attributes(tokens[end:]))
 
 

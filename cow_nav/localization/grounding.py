@@ -11,6 +11,7 @@ from cow_nav.localization.relations import RELATIONS, between, on_the_floor
 from cow_nav.messages import Thing
 
 CONFIRMED = 0.5
+PLAUSIBLE = 0.4  # enough, when no better look is to be had
 FAINTEST = 0.03
 CONVINCING_ANCHOR = 0.35  # a thing in just the right place need not be as sure as a target
 CONVINCING_ATTRIBUTE = 0.45
@@ -24,6 +25,10 @@ class Match:
     looks: float  # how well its attributes fit
     place: float  # how well its relations hold
     confidence: float  # that it is the thing described
+
+    @property
+    def plausible(self) -> bool:
+        return self.confidence >= PLAUSIBLE and self.thing.views >= 2
 
     @property
     def confirmed(self) -> bool:

@@ -14,10 +14,10 @@ from cow_nav.localization.patches import busiest_patches, cut_patches, fit_canva
 from cow_nav.localization.vocabulary import NOUNS, Rivals
 
 PATCH_BUDGET = 192  # of 576; time is in proportion
-FAINTEST = 0.012
+FAINTEST = 0.01
 MOST_PER_NOUN = 4
 OVERLAP = 0.4
-RIVAL_WEIGHT = 0.5
+RIVAL_WEIGHT = 0.6
 
 # Depth shows which patches are bare floor, ceiling or too far to matter.
 DULL_INTEREST = 0.4

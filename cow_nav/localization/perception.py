@@ -40,8 +40,14 @@ class Perception:
     """Looks for all that some descriptions name, in one continuous world frame."""
 
     def __init__(
-        self, localizer: Localizer, verifier: Verifier, descriptions: Sequence[Description]
+        self,
+        localizer: Localizer,
+        verifier: Verifier,
+        descriptions: Sequence[Description],
+        steerable: bool = True,
     ) -> None:
+        """A recording is not `steerable`: nobody can go back for a better look, so less is skipped."""
+        self._novel_share = NOVEL_SHARE if steerable else 0.0
         self._localizer, self._verifier = localizer, verifier
         self._targets = {description.noun for description in descriptions}
         self._crop_budget = CROPS_PER_FRAME * len(descriptions)
@@ -62,12 +68,13 @@ class Perception:
 
     def observe(self, frame: Frame, look: Look | None = None) -> Examined | None:
         """Examine the frame if it shows something new, or if `look` has yet to be answered."""
+        is_first = self._coverage is None
         self._coverage = self._coverage or Coverage(frame.position)
         window = whole(frame)
         if look is not None and look.id != self._last_look and frame.stamp >= look.stamp:
             self._last_look = look.id
             window = _window_for(look, frame)
-        elif self.coverage.novelty(frame) < NOVEL_SHARE:
+        elif not is_first and self.coverage.novelty(frame) < self._novel_share:
             return None
         enlarged = not np.array_equal(window, whole(frame))
         if not enlarged:

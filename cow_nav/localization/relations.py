@@ -71,7 +71,8 @@ def _towards(turn: float) -> Callable[[Thing, Thing], float]:
         sight = np.subtract(anchor.position[:2], anchor.seen_from)
         offset = np.subtract(thing.position[:2], anchor.position[:2])
         angle = np.arctan2(offset[1], offset[0]) - np.arctan2(sight[1], sight[0]) - turn
-        return _fade(np.cos(angle), 0.5, -0.1) * _fade(_gap(thing, anchor), 0.9, 2.0)
+        off_centre = _fade(float(np.linalg.norm(offset)) / anchor.size, 0.25, 0.1)
+        return off_centre * _fade(np.cos(angle), 0.5, -0.1) * _fade(_gap(thing, anchor), 0.9, 2.0)
 
     return relation
 

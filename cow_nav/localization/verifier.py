@@ -19,8 +19,9 @@ CLIP_TEMPERATURE = 100.0
 CROP_MARGIN = 1.25
 SMALLEST_CROP = 32
 
-# A logistic fit of "is it that noun?" to the two models' log scores, on development homes.
-INTERCEPT, PER_RELEVANCY, PER_CLIP = 4.0, 1.0, 0.7
+# A logistic fit of "is it that noun?" to the two models' log scores, on development homes. The
+# odds are then doubled, since people mostly ask for what they own.
+INTERCEPT, PER_RELEVANCY, PER_CLIP = 3.2, 0.7, 0.75
 
 # Attributes that a picture tells, and the caption that asks for each.
 _CAPTIONS = {"colour": "{value} {noun}", "material": "{value} {noun}", "room": "{value}"}

@@ -13,7 +13,7 @@ LEAST_VALID_AHEAD = 0.3
 
 def is_blinded(frame: Frame, occupancy: Grid) -> bool:
     """Whether depth is missing where the map says that there is open floor to see."""
-    ranges = np.arange(0.1, LOOK_AHEAD, 0.05)
+    ranges = np.arange(0.1, LOOK_AHEAD, 0.02)
     ahead = np.array([np.cos(frame.heading), np.sin(frame.heading)])
     line = frame.position[:2] + ranges[:, None] * ahead
     values = occupancy.at(line, FREE)
@@ -26,4 +26,4 @@ def is_blinded(frame: Frame, occupancy: Grid) -> bool:
     floor = line[np.logical_and.accumulate(values == FREE) & in_view]
     lanes = (floor + side * np.array([-ahead[1], ahead[0]]) for side in (-0.1, 0.0, 0.1))
     points = np.pad(np.vstack(list(lanes)), ((0, 0), (0, 1)))
-    return len(floor) >= 6 and bool(np.mean(frame.look_at(points)[1] > 0) < LEAST_VALID_AHEAD)
+    return len(floor) >= 15 and bool(np.mean(frame.look_at(points)[1] > 0) < LEAST_VALID_AHEAD)

@@ -28,6 +28,11 @@ class Grid:
         x, y = np.floor(xy[:2])
         return cls(fill[None, None].copy(), (float(x), float(y)), resolution)
 
+    @property
+    def free_area(self) -> float:
+        """Square metres of known floor in an occupancy grid."""
+        return float(np.count_nonzero(self.cells == FREE) * self.resolution**2)
+
     def holding(self, cells: Array) -> "Grid":
         return Grid(cells, self.origin, self.resolution)
 

@@ -12,6 +12,7 @@ RANGE = 4.0  # depth cameras are too noisy further out
 HEADROOM = 0.05
 # Height error per metre of depth that a slightly wrong tilt gives, as a share of `step_height`.
 TILT_ALLOWANCE = 0.6
+ANKLE_HEIGHT, ANKLE_RANGE = 0.15, 2.5
 DROP = 0.08
 BUMP_RADIUS = 0.06
 LARGEST_BLIND_RADIUS = 2.5
@@ -100,13 +101,23 @@ class OccupancyMap:
         # The nearest depth around a pixel counts, or the edges of things would be worn away.
         depth, measured = frame.look_at(points, spread=2)
         behind = measured > depth * 1.03 + 0.05
-        # Just above the floor the ray ends soon after the witness; its height tells more.
-        lands_low = frame.height_of_hit(points, depth, measured) < 0.35 * points[:, 2]
-        gone = (behind | (lands_low & (measured > depth))) & (measured > 0) & (depth < RANGE)
-        gone = gone.reshape(-1, 2)
+        # Just above the floor a ray ends too soon after the witness to tell by depth.
+        low = (points[:, 2] < ANKLE_HEIGHT) & (depth < ANKLE_RANGE) & (measured > 0)
+        behind[low] |= self._shows_only_floor(frame, points[low])
+        gone = (behind & (measured > 0) & (depth < RANGE)).reshape(-1, 2)
         pairs = np.where(gone[..., None], pairs[:, ::-1], pairs)
         pairs[gone.all(1)] = np.nan
         cells[occupied] = pairs
+
+    def _shows_only_floor(self, frame: Frame, points: Array) -> Array:
+        """For points in view: whether there is nothing but floor at and around their pixels."""
+        depth = frame.sampled_depth
+        floor = (depth > 0) & (frame.points[..., 2] < self._floor_tolerance(depth))
+        floor = cv2.erode(floor.view(np.uint8), np.ones((3, 3), np.uint8))
+        columns, rows, ranges = frame.project(points)
+        bare = floor[(rows // frame.stride).astype(int), (columns // frame.stride).astype(int)] > 0
+        # From far off a small thing is within the tolerance, and passes for floor.
+        return bare & (points[:, 2] > self._floor_tolerance(ranges))
 
     def _mark_obstacles(self, frame: Frame, base: Pose) -> None:
         depth, points = frame.sampled_depth.ravel(), frame.points.reshape(-1, 3)
@@ -132,7 +143,7 @@ class OccupancyMap:
         rows, columns = np.nonzero(floor.cells < _SEEN)
         points = np.column_stack([floor.centres(rows, columns), np.zeros(len(rows))])
         depth, measured = frame.look_at(points)
-        height = frame.height_of_hit(points, depth, measured)
+        height = frame.position[2] * (1 - measured / np.maximum(depth, 1e-6))  # where the ray ended
         valid, tolerance = (measured > 0) & (depth < RANGE), self._floor_tolerance(depth)
         level = valid & (np.abs(height) < tolerance)
         missing = valid & (height < -np.maximum(DROP, 2 * tolerance))

@@ -7,6 +7,7 @@ import numpy as np
 from geometry_msgs.msg import TwistStamped
 
 from cow_nav.control.controller import Controller
+from cow_nav.control.stall import Stall
 from cow_nav.geometry import Pose
 from cow_nav.messages import Candidates, Progress
 from cow_nav.ros import channels
@@ -23,6 +24,7 @@ class OwnController(Driver):
     def __init__(self) -> None:
         super().__init__()
         self._controller = Controller(self.settings)
+        self._stall = Stall()
         self._candidates: Candidates | None = None
         self._bumped = self._requesting = False
         self._guard_heard = self._path_sent = 0.0
@@ -43,7 +45,10 @@ class OwnController(Driver):
         controller = self._controller
         if self.map is None or self._candidates is None:
             return Progress(goal=goal, state="held", reason="no word from the localizer")
-        if self._bumped:
+        if (
+            self._stall.check(self.now(), controller.velocity.speed, pose, self.pose_stamp)
+            or self._bumped
+        ):
             progress, self._bumped = controller.bumped(pose), False
         else:
             progress = controller.step(goal, pose, self.map.grid, self._candidates, self.now())

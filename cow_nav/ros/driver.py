@@ -23,6 +23,7 @@ class Driver(CowNode):
         super().__init__("controller")
         self.poses = listen_to_poses(self)
         self.map: channels.StampedGrid | None = None
+        self.pose_stamp = 0.0
         self._status: Status | None = None
         self._status_time = 0.0
         self._guard = Health(node="guard", waiting_for="the guard")
@@ -45,15 +46,15 @@ class Driver(CowNode):
 
     def tick(self) -> None:
         try:
-            pose, stamp = self.poses.latest_base()
+            pose, self.pose_stamp = self.poses.latest_base()
         except Missing as missing:
             self.hold(searching=False)
             self.report(explain(missing, self))
             return
-        progress = self._step(pose, stamp)
+        progress = self._step(pose, self.pose_stamp)
         self._send_progress(progress.model_copy(update={"pose": pose}))
         if self._send_robot.heard:
-            self._send_robot(pose, stamp)
+            self._send_robot(pose, self.pose_stamp)
         self.report(self.lacking())
 
     def close(self) -> None:

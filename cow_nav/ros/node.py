@@ -81,7 +81,7 @@ class CowNode(Node):
         given.pop("start_type_description_service", None)  # rclpy's own, from Jazzy on
         self.settings: Settings = validate_settings({key: p.value for key, p in given.items()})
         self.finished = False
-        self._wanted: dict[str, Callable[[Any], None]] = {}
+        self._wanted: list[tuple[str, Callable[[Any], None]]] = []
         self._next_discovery = self._next_health = 0.0
         self._health: Health | None = None
         self._send_health = Outlet(self, HEALTH)
@@ -121,11 +121,11 @@ class CowNode(Node):
             if all(p.durability == DurabilityPolicy.TRANSIENT_LOCAL for p in profiles):
                 qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
             self.create_subscription(kind, name, lambda message: take(message), qos)
-            del self._wanted[name]
+            self._wanted.remove((name, subscribe))
 
         if topic:
             name = self.settings.topic(topic)
-            self._wanted[name] = subscribe
+            self._wanted.append((name, subscribe))
 
     def report(self, waiting_for: str = "", patient: bool = False, veto: str = "") -> None:
         """Tell the others how this node is: at once if that changed, else now and then."""
@@ -139,7 +139,7 @@ class CowNode(Node):
     def discover(self) -> None:
         if time.monotonic() > self._next_discovery:
             self._next_discovery = time.monotonic() + DISCOVERY_PERIOD
-            for name, subscribe in list(self._wanted.items()):
+            for name, subscribe in list(self._wanted):
                 if publishers := self.get_publishers_info_by_topic(name):
                     subscribe(publishers)
 

@@ -59,3 +59,21 @@ def run_guard(settings: Settings) -> None:
 
     with ros_session(graph.ros_arguments(settings)):
         spin(Guard())
+
+
+def run_doctor(settings: Settings) -> int:
+    if settings.simulated:
+        raise CowNavError("The doctor checks a live robot, and this one is simulated.")
+    graph.prepare_environment(settings)
+    from cow_nav.ros.doctor import Doctor
+    from cow_nav.ros.node import ros_session
+
+    faults = 0
+    with ros_session(graph.ros_arguments(settings)):
+        for finding in Doctor().examine():
+            print(f"{'FAULT' if finding.fix else 'ok':5}  {finding.subject:17}  {finding.fact}")
+            if finding.fix:
+                faults += 1
+                print(f"{'':26}{finding.fix}")
+    print(f"{faults} to mend." if faults else "Ready to search.")
+    return int(faults > 0)

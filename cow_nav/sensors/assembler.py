@@ -28,22 +28,21 @@ class Assembler:
         self.color_info: Any = None
         self.depth_info: Any = None
 
-    def take(self) -> Frame:
+    def take(self, levelled: bool = True) -> Frame:
         """The newest complete frame; older ones are dropped. Raises `Missing` if there is none."""
         missing = Missing("depth images")
         for age, depth in enumerate(reversed(self.depths)):
             try:
-                frame = self.assemble(depth)
+                frame = self._assemble(depth)
             except Missing as error:
                 missing = error
                 continue
             for _ in range(len(self.depths) - age):
                 self.depths.popleft()
-            return self._level(frame)
+            return self._level(frame) if levelled else frame
         raise missing
 
-    def assemble(self, depth: Any) -> Frame:
-        """The frame of one depth message, as the robot's own calibration has it."""
+    def _assemble(self, depth: Any) -> Frame:
         info = self.depth_info if self._unaligned else self.color_info
         if self.color_info is None or info is None:
             raise Missing("camera info" if self.color_info is None else "depth camera info")

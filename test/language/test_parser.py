@@ -1,0 +1,104 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cow_nav.errors import CowNavError
+from cow_nav.language import words
+from cow_nav.language.description import Attribute, Description, Relation
+from cow_nav.language.parser import parse
+
+UNDERSTOOD = {
+    "mug under the bed": "mug under [bed]",
+    "Where are my keys?": "keys",
+    "Could you please find me THE RED Mug, thanks": "mug (red)",
+    "I'm looking for a tie dye surfboard": "tie dye surfboard",
+    "do you know where my wallet is": "wallet",
+    "small, red apple": "apple (small, red)",
+    "the mug that is not blue": "mug (not blue)",
+    "a non-blue mug": "mug (not blue)",
+    "the mug, but not the blue one": "mug (not blue)",
+    "the vase that isn\u2019t on the table": "vase not on [table]",
+    "a bowl made of wood": "bowl (wooden)",
+    "dark blue, black and white vase": "vase (blue, black, white)",
+    "an orange": "orange",
+    "orange juice": "orange juice",
+    "wine glass beside the light switch": "wine glass near [light switch]",
+    "the small glass": "glass (small)",
+    "remote left on the sofa": "remote on [sofa]",
+    "apple on a desk near a laptop, painting, chair": "apple on [desk near [laptop; painting; chair]]",
+    "apple on the table and next to the lamp": "apple on [table] near [lamp]",
+    "TV under the bed with one pillow": "tv under [bed with [pillow]]",
+    "bowl in the white dresser drawers": "bowl in [dresser drawers (white)]",
+    "book in the top drawer of the black dresser": "book in [dresser (black)]",
+    "keys shut inside the chest of drawers": "keys in [chest of drawers]",
+    "book in the bookcase": "book on [bookcase]",
+    "the kettle in the kitchen": "kettle (in the kitchen)",
+    "mug on the kitchen table": "mug on [kitchen table]",
+    "shoe on the floor by the bed": "shoe on [floor] near [bed]",
+    "clock on the wall above the sofa": "clock above [sofa]",
+    "lamp between the sofa and the grey armchair": "lamp between [sofa; armchair (grey)]",
+    "plant to the left of the TV": "plant left of [tv]",
+    "ball right in front of the sofa": "ball in front of [sofa]",
+    "jack in the box underneath the table": "jack in the box under [table]",
+    "under the bed": "under the bed",
+    "mug #2": "mug #2",
+    "42": "42",
+    "tasse à café": "tasse à café",
+}
+
+
+@pytest.mark.parametrize(("typed", "understood"), UNDERSTOOD.items())
+def test_everyday_wording_is_understood(typed, understood):
+    assert str(parse(typed)) == understood
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [("", "empty"), (" ?! ", "empty"), ("x" * 501, "501 characters"), ("a" + " on b" * 20, "")],
+)
+def test_what_cannot_be_a_target_is_refused(typed, cause):
+    with pytest.raises(CowNavError, match=cause or "more than 16 things"):
+        parse(typed.replace("a on", "mug on"))
+
+
+nouns = st.sampled_from(["mug", "toy biplane", "chest of drawers", "xylophone"])
+
+
+@given(
+    st.sampled_from(["", "find the ", "Where is my ", "please look for a "]),
+    st.sampled_from(sorted(words.ATTRIBUTES["colour"])),
+    nouns,
+    st.sampled_from(sorted(set(words.RELATIONS) - {"between", "in between", "amid", "among"})),
+    nouns,
+    st.sampled_from([str.lower, str.upper, str.title]),
+)
+def test_any_synonym_in_any_case_gives_the_same_meaning(
+    request, colour, noun, relation, anchor, case
+):
+    assert parse(case(f"{request}{colour} {noun} {relation} the {anchor}")) == Description(
+        noun,
+        (Attribute("colour", words.ATTRIBUTES["colour"][colour]),),
+        (Relation(words.RELATIONS[relation], (Description(anchor),)),),
+    )
+
+
+vocabulary = [
+    *words.RELATIONS,
+    *words.LINKS,
+    *words.ARTICLES,
+    *words.NEGATIONS,
+    "red",
+    "glass",
+    ",",
+    "mug",
+]
+
+
+@given(
+    st.text(max_size=60) | st.lists(st.sampled_from(sorted(vocabulary)), max_size=12).map(" ".join)
+)
+def test_any_text_gives_nouns_or_is_called_empty(text):
+    try:
+        assert all(part.noun.strip() for part in parse(text).walk())
+    except CowNavError as error:
+        assert "empty" in str(error)

@@ -1,0 +1,60 @@
+"""Run by test_models.py."""
+
+import cv2
+import numpy as np
+import open_clip
+import skimage.data
+import torch
+from transformers import OwlViTProcessor
+
+from cow_nav.localization.clip_grad import ClipModel
+from cow_nav.localization.models import networks
+from cow_nav.localization.models.catalog import OWL_WEIGHTS
+from cow_nav.localization.models.runtime import torch_network
+from cow_nav.localization.models.text import TextEncoder
+from cow_nav.localization.owl import OwlModel
+from cow_nav.localization.patches import cut_patches
+
+# Not among the photographs that the quantization is calibrated on.
+PHOTO = cv2.resize(skimage.data.stereo_motorcycle()[0], (768, 768))
+NOUNS = ["motorcycle", "cardboard box", "wheel"]
+
+
+def owl_matches_transformers():
+    texts = [f"a photo of a {noun}." for noun in NOUNS]
+    inputs = OwlViTProcessor.from_pretrained(OWL_WEIGHTS)(
+        text=[texts], images=PHOTO, return_tensors="pt"
+    )
+    with torch.no_grad():
+        stock = networks.pretrained_owl().eval()(**inputs)
+    expected, model = stock.logits[0].numpy(), OwlModel()
+    weights, bias, boxes = torch_network("owl-image", "cpu", "float32")(*cut_patches(PHOTO))
+    assert np.abs(weights @ model.text(NOUNS).T + bias - expected).max() < 0.02
+    assert np.abs(boxes - stock.pred_boxes[0].numpy()).max() < 1e-3
+    _, weights, bias = model.features(PHOTO)
+    errors = (weights @ model.text(NOUNS).T + bias - expected)[expected > -3]
+    assert len(errors) > 5
+    assert np.sqrt(np.mean(errors**2)) < 0.5
+
+
+def clip_relevancy_matches_autograd():
+    clip, image = networks.pretrained_clip().eval(), cv2.resize(PHOTO, (224, 224))
+    query = clip.encode_text(open_clip.tokenize(["a motorcycle"]), normalize=True).detach()
+    assert np.allclose(TextEncoder("clip-text", ["a {}"])(["motorcycle"]), query, atol=1e-4)
+
+    attentions = []
+    last = clip.visual.transformer.resblocks[-1].attn
+    last.use_sdpa = False
+    hook = last.attn_drop.register_forward_hook(lambda _, __, output: attentions.append(output))
+    embedding = clip.encode_image(networks.Pixels()(torch.tensor(image[None])), normalize=True)
+    hook.remove()
+    (gradient,) = torch.autograd.grad(100 * (embedding * query).sum(), attentions)
+    expected = (attentions[0] * gradient).clamp(min=0).mean(1)[0, 0, 1:].detach().numpy()
+
+    _, written_out = torch_network("clip-image", "cpu", "float32")(image[None], query.numpy())
+    assert np.allclose(written_out.ravel(), expected, atol=1e-4)
+    assert np.corrcoef(ClipModel().relevancy(image, query.numpy()).ravel(), expected)[0, 1] > 0.85
+
+
+owl_matches_transformers()
+clip_relevancy_matches_autograd()

@@ -1,0 +1,51 @@
+import numpy as np
+from boxworld import Box, NameReader, World, room
+
+from cow_nav.geometry import Pose
+from cow_nav.language.parser import parse
+from cow_nav.localization.grounding import CONFIRMED
+from cow_nav.localization.perception import Perception
+from cow_nav.messages import Look
+
+BIN = Box((1.6, 2.0), (-0.2, 0.2), (0.0, 0.5), "bin")
+
+
+def watching():
+    world = World([*room(-2, 3, -2, 2), BIN])
+    eyes = NameReader(world)
+    return world, Perception(eyes, eyes, [parse("bin")])
+
+
+def look_from(world, perception, *ys):
+    for y in ys:
+        look = Look(id=hash((y, len(world.boxes))))
+        perception.observe(world.frame(pose=Pose(0, y, -y / 1.8)), look)
+
+
+def test_views_of_one_thing_gather_where_it_stands():
+    world, perception = watching()
+    look_from(world, perception, 0.0)
+    (once,) = perception.memory.things
+    look_from(world, perception, 0.2, 0.6, -0.6)
+    (thing,) = perception.memory.things
+    assert (thing.id, thing.views) == (once.id, 3)
+    assert thing.confidence > once.confidence
+    assert np.allclose(thing.position, (1.65, 0, 0.3), atol=0.15)
+
+
+def test_misses_count_against_a_thing_that_has_gone():
+    world, perception = watching()
+    look_from(world, perception, 0.0)
+    assert perception.memory.things[0].confidence > CONFIRMED
+    world.boxes.remove(BIN)
+    look_from(world, perception, 0.5, -0.5, 1.0, -1.0)
+    assert perception.memory.things[0].confidence < CONFIRMED
+
+
+def test_a_frame_with_nothing_new_is_skipped_unless_a_look_is_asked_for():
+    world, perception = watching()
+    assert perception.observe(world.frame())
+    assert perception.observe(world.frame(pose=Pose(0.1, 0, 0.1))) is None
+    closer = perception.observe(world.frame(), Look(id=1, focus=(1.6, 0, 0.25), width=0.9))
+    assert closer.window[2] - closer.window[0] < 80
+    assert perception.observe(world.frame(pose=Pose(0, 0, 2.0)))
