@@ -9,6 +9,7 @@ from random import Random
 from cow_nav.sim.catalogue import Asset, assets, variants
 from cow_nav.sim.furnisher import DoesNotFitError
 from cow_nav.sim.home import Home, Item
+from cow_nav.sim.placing import side_clearance
 from cow_nav.sim.rooms import SURFACES
 from pasture_eval.splits.meaning import (
     SIMILAR_COLORS,
@@ -34,7 +35,10 @@ HIDING_PLACES = {
 }
 CHILLED = ("bowl", "apple")  # all that a fridge may hide
 UNREMARKABLE = ("rug", "wall cabinet", "door", "window")  # nobody says what is near these
-TWIN_SHARE = 0.8  # of the rounds try first to hide the thing under one of two beds or sofas
+# Rounds try these first, in turn. "twin" is under one of two beds or sofas.
+WAYS_TO_HIDE = ("twin", "in", "twin", "under")
+HIDING_ATTEMPTS = 4
+ROOM_BENEATH = 0.14
 DISTRACTOR_DISTANCE = 2.5  # so that no pose is within reach of both
 
 
@@ -72,20 +76,21 @@ def spatial(stage: Stage, category: str) -> Plot:
     return Plot(Phrase(category, relation="on", support=support, near=near), thing, thing)
 
 
-def hidden(stage: Stage, category: str) -> Plot:
-    rng, home = stage.rng, stage.home
+def hidden(stage: Stage, category: str, turn: int) -> Plot:
+    rng, way = stage.rng, WAYS_TO_HIDE[turn % len(WAYS_TO_HIDE)]
+    if way == "twin":
+        stage.add_twin(lambda home: bool(_twins(home)))
     places = [
         (relation, cover, name)
         for relation, kinds in HIDING_PLACES.items()
-        for cover in home.find(*kinds)
+        for cover in stage.home.find(*kinds)
         if (cover.category != "fridge" or category in CHILLED)
-        and (name := _name_alone(home, cover, rng))
+        and (name := _name_alone(stage.home, cover, rng))
     ]
     rng.shuffle(places)
-    if rng.random() < TWIN_SHARE:
-        twins = [kind for kind in ("bed", "sofa") if len(home.find(kind)) > 1]
-        places.sort(key=lambda place: place[1].category not in twins)
-    for (relation, cover, name), _ in product(places, range(3)):
+    first = _twins(stage.home) if way == "twin" else []
+    places.sort(key=lambda place: (place[1] not in first, (place[0] == "in") != (way == "in")))
+    for (relation, cover, name), _ in product(places, range(HIDING_ATTEMPTS)):
         with contextlib.suppress(DoesNotFitError):
             thing = stage.put_out_of_sight(rng.choice(variants(category)), relation, cover)
             return Plot(Phrase(category, relation=relation, support=name), thing, cover)
@@ -136,6 +141,17 @@ def _landmarks(home: Home, item: Item) -> list[str]:
     shown = (other for other in near if other.relation not in ("under", "in"))
     support = [] if item.support is None else [home.item(item.support).category]
     return sorted({other.category for other in shown} - {*UNREMARKABLE, *support, item.category})
+
+
+def _twins(home: Home) -> list[Item]:
+    """The beds and sofas with room beneath that only their colour tells from another."""
+    return [
+        item
+        for item in home.find("bed", "sofa")
+        if len(home.find(item.category)) > 1
+        and might_mean(home, Phrase(item.category, item.color)) == [item]
+        and side_clearance(assets()[item.asset]) >= ROOM_BENEATH
+    ]
 
 
 def _name_alone(home: Home, cover: Item, rng: Random) -> Phrase | None:

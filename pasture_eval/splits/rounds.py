@@ -42,12 +42,7 @@ DECKS = {
     "hidden": plots.HIDEABLE,
     "absent": plots.PLACED,
 }
-PLOTS = {
-    "hidden": plots.hidden,
-    "uncommon": plots.uncommon,
-    "appearance": plots.appearance,
-    "spatial": plots.spatial,
-}
+IN_SIGHT = {"uncommon": plots.uncommon, "appearance": plots.appearance, "spatial": plots.spatial}
 
 
 @dataclass(frozen=True)
@@ -153,9 +148,11 @@ def _dress(
     stage.clear(item for item in stage.home.items if item.relation in ("under", "in"))
     for category in cast.values():
         stage.clear_kind(category)
-    stage.add_twin()
-    stage.choose_start()
-    written = {kind: plot(stage, cast[kind]) for kind, plot in PLOTS.items() if kind in kinds}
+    written = {}
+    if "hidden" in kinds:
+        written["hidden"] = plots.hidden(stage, cast["hidden"], round_.index)
+    stage.choose_start(away_from=written["hidden"].goal if written else None)
+    written |= {kind: plot(stage, cast[kind]) for kind, plot in IN_SIGHT.items() if kind in kinds}
     plain = stage.home
     if "absent" in kinds:
         written["absent"] = plots.absent(plain, cast["absent"], round_.index, stage.rng)

@@ -21,7 +21,7 @@ LEAST_START_DISTANCE = 2.0
 START_ROOM = 0.15  # beyond what a passage needs
 EASY_REACH = 0.8
 MOSTLY_HIDDEN = 0.25  # the share of the room's floor from which a hidden thing may show
-ATTEMPTS = 40
+ATTEMPTS, TWIN_ATTEMPTS = 40, 4
 
 
 class Stage:
@@ -31,10 +31,13 @@ class Stage:
         self.home, self.rig, self.rng, self._held_out = home, rig, rng, held_out
         self.start = Pose(0.0, 0.0)
 
-    def choose_start(self) -> None:
-        places = np.vstack([self._floor(room.id, START_ROOM) for room in self.home.rooms])
+    def choose_start(self, away_from: Item | None) -> None:
+        places = np.vstack([self._floor(room.id, START_ROOM) for room in self.home.rooms]).round(3)
+        if away_from:
+            distances = shapely.distance(away_from.footprint, shapely.points(places))
+            places = places[distances >= LEAST_START_DISTANCE]
         x, y = places[self.rng.randrange(len(places))].tolist()
-        self.start = Pose(round(x, 3), round(y, 3), round(self.rng.uniform(-np.pi, np.pi), 3))
+        self.start = Pose(x, y, round(self.rng.uniform(-np.pi, np.pi), 3))
 
     def clear(self, items: Iterable[Item]) -> None:
         for item in items:
@@ -43,16 +46,18 @@ class Stage:
     def clear_kind(self, category: str) -> None:
         self.clear(of_the_kind(self.home, category))
 
-    def add_twin(self) -> None:
-        """A second sofa or bed in another colour, where the home has one of each and room."""
-        if len(self.home.find("bed", "sofa")) > 2:
-            return
-        for room in self.home.rooms:
-            if room.type in ("living room", "bedroom", "study"):
-                furnisher = Furnisher(self.home, room, self.rng, self._held_out, bed_clearance=0)
-                if furnisher.against_wall("bed" if room.type == "bedroom" else "sofa"):
-                    self.home = furnisher.home
-                    return
+    def add_twin(self, serves: Callable[[Home], bool]) -> None:
+        """Another sofa or bed, in place of any armchair, if the home needs one to serve."""
+        rooms = [room for room in self.home.rooms if room.type not in ("kitchen", "bathroom")]
+        for room in () if serves(self.home) else TWIN_ATTEMPTS * rooms:
+            home = self.home
+            for armchair in set(home.find("armchair")) & set(home.items_in(room)):
+                home = remove_item(home, armchair)
+            furnisher = Furnisher(home, room, self.rng, self._held_out, bed_clearance=0)
+            kind = self.rng.choice(("bed", "sofa")) if room.type == "bedroom" else "sofa"
+            if furnisher.against_wall(kind) and serves(furnisher.home):
+                self.home = furnisher.home
+                return
 
     def put_in_sight(
         self, asset: Asset, suits: Callable[[Home, Item], bool] = lambda *_: True
@@ -76,18 +81,15 @@ class Stage:
 
     def put_out_of_sight(self, asset: Asset, relation: str, cover: Item) -> Item:
         place = place_under if relation == "under" else place_in
-        home = place(self.home, asset, cover, self.rng) if self.is_far(cover) else None
+        home = place(self.home, asset, cover, self.rng)
         if home is None or self._share_seeing(home, home.items[-1]) > MOSTLY_HIDDEN:
             raise DoesNotFitError
         self.home = home
         return home.items[-1]
 
-    def is_far(self, item: Item) -> bool:
-        return item.footprint.distance(shapely.Point(self.start.xy)) >= LEAST_START_DISTANCE
-
     def _approachable(self, home: Home, item: Item) -> bool:
         """A quick test. The proof on the real meshes comes once the stage is set."""
-        if not self.is_far(item):
+        if item.footprint.distance(shapely.Point(self.start.xy)) < LEAST_START_DISTANCE:
             return False
         places = self._floor(item.room)
         near = places[np.linalg.norm(places - item.pose.xy, axis=1) <= EASY_REACH]
