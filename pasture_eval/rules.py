@@ -113,4 +113,4 @@ class Paths:
 
     def _cell(self, xy: Array) -> tuple[int, int]:
         row, column = self._obstacles.cell(xy)
-        return round(row / CELL), round(column / CELL)
+        return round(int(row) / CELL), round(int(column) / CELL)

@@ -30,6 +30,8 @@ _OPENING = re.compile(r"^(find )?(the|an?|my|some) ", re.IGNORECASE)
 
 
 class Cow:
+    _map: OccupancyMap | None
+
     def __init__(self, relevancy: str | Relevancy = "owl", threshold: float | None = None) -> None:
         self._relevancy = RELEVANCIES[relevancy]() if isinstance(relevancy, str) else relevancy
         if threshold is not None:
@@ -54,7 +56,7 @@ class Cow:
         return answer or Action.LEFT
 
     def _start_afresh(self) -> None:
-        self._map: OccupancyMap | None = None
+        self._map = None
         self._turns_left = OPENING_TURNS
         self._detection: Array | None = None
         self._frontier: tuple[Array, Pose] | None = None  # and where to see it from

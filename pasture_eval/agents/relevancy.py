@@ -1,6 +1,7 @@
 """The CoW paper's four localizers: an image and a description in, relevant pixels out."""
 
-import json
+import subprocess
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
@@ -47,7 +48,7 @@ class _ClipRelevancy:
     threshold: float
 
     def __init__(self) -> None:
-        templates = json.loads(derived_file("clip-templates.json", _write_templates).read_bytes())
+        templates = derived_file("clip-templates.txt", _write_templates).read_text().splitlines()
         self._model, self._text = ClipModel(threads=1), TextEncoder("clip-text", templates, 1)
 
     def __call__(self, image: Array, text: str) -> Array:
@@ -90,10 +91,9 @@ def _softmax_grid(cosines: Array) -> Array:
 
 
 def _write_templates(path: Path) -> None:
-    """CLIP's 80 prompts. They are kept in a file because importing open_clip takes seconds."""
-    from open_clip import OPENAI_IMAGENET_TEMPLATES
-
-    path.write_text(json.dumps([template("{}") for template in OPENAI_IMAGENET_TEMPLATES]))
+    """CLIP's 80 prompts. Importing open_clip takes seconds, and crashes beside a GL context."""
+    code = "import open_clip\nfor fill in open_clip.OPENAI_IMAGENET_TEMPLATES: print(fill('{}'))"
+    path.write_bytes(subprocess.check_output([sys.executable, "-c", code]))
 
 
 RELEVANCIES: dict[str, Callable[[], Relevancy]] = {

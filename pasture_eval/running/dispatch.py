@@ -6,7 +6,8 @@ from typing import TypeVar
 
 from pasture_eval.running.lanes import Lane
 
-Job, Done = TypeVar("Job"), TypeVar("Done")
+Job = TypeVar("Job")
+Done = TypeVar("Done")
 
 
 def dispatch(

@@ -41,17 +41,18 @@ class LocalLane:
 
 
 class DaskLane:
-    """Keeps to one worker, whose models and home are loaded, for as long as that one lives."""
+    """With a lane for each thread, the one that came free gets the next call, as it should.
 
-    def __init__(self, client: Any, worker: str) -> None:
-        self._client, self._worker = client, worker
+    Naming a preferred worker would strand the task if the cluster is ever left without any.
+    """
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         from distributed import KilledWorker
 
-        future = self._client.submit(
-            function, *arguments, workers=[self._worker], allow_other_workers=True, pure=False
-        )
+        future = self._client.submit(function, *arguments, pure=False)
         try:
             return future.result()
         except KilledWorker as error:
@@ -77,11 +78,15 @@ def local_lanes(count: int) -> Iterator[list[Lane]]:
 def dask_lanes(address: str) -> Iterator[list[Lane]]:
     """One lane for each thread that the cluster has when the run starts."""
     with _connect(address) as client:
-        threads = client.nthreads()
-        lanes = [DaskLane(client, worker) for worker in threads for _ in range(threads[worker])]
-        yield list(lanes)
-        for lane in lanes:
-            lane.call(dismiss)
+        yield [DaskLane(client) for _ in range(sum(client.nthreads().values()))]
+        farewells = [
+            client.submit(dismiss, workers=[worker], pure=False)
+            for worker, threads in client.nthreads().items()
+            for _ in range(threads)
+        ]
+        with contextlib.suppress(Exception):  # freeing the workers' memory is only a courtesy
+            for farewell in farewells:
+                farewell.result(timeout=CONNECT_SECONDS)
 
 
 def _connect(address: str) -> Any:
