@@ -15,6 +15,7 @@ setup(
         ("lib/cow_nav", ["scripts/cow-nav"]),
     ],
     install_requires=[
+        "diskcache",
         "filelock",
         "imageio-ffmpeg",
         "jinja2",

@@ -39,7 +39,7 @@ def search(
     stay: Annotated[bool, typer.Option("--stay", help="Wait for more targets afterwards.")] = False,
     rviz: Annotated[bool, typer.Option("--rviz", help="Show the search in RViz.")] = False,
 ) -> None:
-    """Send the robot to find something. Exits 0 if found, 1 if not, 2 on an error, 3 if inferred."""
+    """Send the robot to find it. Exits 0 if found, 1 if not, 2 on an error, 3 if inferred."""
     with _one_message([text] if as_json else []):
         from cow_nav.ros.run import run_search
 
@@ -102,7 +102,7 @@ def _settings(robot: str | None, overrides: list[str] | None) -> "Settings":
 
 @contextmanager
 def _one_message(json_targets: Sequence[str] = ()) -> Iterator[None]:
-    """Ends bad input with its cause and exit code 2, and a JSON line for each target that wants one."""
+    """Ends bad input with its cause, exit code 2, and a line of JSON for each of these."""
     try:
         yield
     except CowNavError as error:

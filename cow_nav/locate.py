@@ -44,7 +44,7 @@ class Locator:
         descriptions = list(self.descriptions.values())
         self._perception = perception = Perception(*models, descriptions, steerable=False)
         for frame in frames:
-            base = Pose(*frame.position[:2].tolist(), frame.heading)
+            base = Pose(float(frame.position[0]), float(frame.position[1]), frame.heading)
             if not self._trail:
                 self._map = OccupancyMap(self._settings, frame)
             self._map.update(frame, base)

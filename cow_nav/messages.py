@@ -60,11 +60,11 @@ class Candidates(Message):
 
 
 class Look(Message):
-    """Asks for the next frame to be examined, enlarged around `focus` if there is one."""
+    """Asks for the next frame to be examined, hardest around `focus` if there is one."""
 
     id: int
     focus: XYZ | None = None
-    width: float = 0.0
+    extent: XY = (0.0, 0.0)  # width and height around it
 
 
 class Progress(Message):

@@ -103,7 +103,7 @@ class Settings(BaseModel):
     """Move only while a Stretch is homed, stowed and in navigation mode."""
 
     def topic(self, name: str) -> str:
-        """The full name of one of the robot's topics. A simulated run never leaves its namespace."""
+        """The full name of one of the robot's topics. A simulation keeps to its namespace."""
         if name.startswith("/") and not self.simulated:
             return name
         return "/" + f"{self.namespace.strip('/')}/{name.strip('/')}".lstrip("/")

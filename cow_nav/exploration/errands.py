@@ -1,4 +1,4 @@
-"""Errands: somewhere to go and something to look at there, and the record of those that were run."""
+"""Errands: somewhere to go and something to look at there."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -12,11 +12,12 @@ from cow_nav.exploration.survey import LEAST_GAIN, Scene, Survey
 from cow_nav.exploration.viewpoints import Sight, standpoint
 from cow_nav.geometry import Array, Pose
 from cow_nav.localization.grounding import Match
-from cow_nav.messages import XYZ, Activity, Thing
+from cow_nav.mapping.grid import FREE
+from cow_nav.messages import XY, XYZ, Activity, Thing
 
 MOST_INSPECTIONS = 2
-MOST_PEEKS = 6
-SAME_SPOT = 0.55
+MOST_PEEKS = 5
+OVERHUNG_RANGE = 1.3
 CAMERA_LOOKS_DOWN = 1.15  # how much further than at the image's very edge to stand
 
 # Distances from the thing's nearest surface at the end of a search.
@@ -29,7 +30,7 @@ class Errand:
     goal: Pose
     subject: Match | None = None
     focus: XYZ | None = None
-    width: float = 0.0  # of the view to enlarge around `focus`
+    extent: XY = (0.0, 0.0)
 
 
 class Logbook:
@@ -39,7 +40,7 @@ class Logbook:
         self.survey = Survey()
         self.unreachable: list[Array] = []
         self.inspected_from: dict[int, list[Array]] = defaultdict(list)
-        self.peeked_at: dict[int, list[Array]] = defaultdict(list)
+        self.peeked_from: dict[int, list[Pose]] = defaultdict(list)
 
     def record(self, errand: Errand, scene: Scene, reached: bool) -> None:
         if not reached:
@@ -47,7 +48,7 @@ class Logbook:
         elif errand.subject is None:
             self.survey.give_up_on(scene, errand.goal)
         elif errand.activity == "peeking":
-            self.peeked_at[errand.subject.thing.id].append(np.array(errand.focus))
+            self.peeked_from[errand.subject.thing.id].append(errand.goal)
         else:
             self.inspected_from[errand.subject.thing.id].append(errand.goal.xy)
 
@@ -92,27 +93,34 @@ class Errands:
         below_camera = max(0.0, 1 - thing.bottom / self._scene.candidates.camera_height)
         in_view = CAMERA_LOOKS_DOWN * below_camera * self._scene.candidates.blind_radius
         nearest = max(0.6, min(in_view, 2.0), 0.6 * thing.size)
+        if self._is_overhung(thing):
+            nearest = max(nearest, OVERHUNG_RANGE)
         sight = Sight(np.array(thing.position), nearest, nearest + 0.3, nearest + 1.3)
         used = self._log.unreachable + self._log.inspected_from[thing.id]
         found = standpoint(_past_itself(sight, thing), self._routes, used)
-        width = 3 * thing.size + 2 * surroundings
-        return Errand("inspecting", found[0], match, thing.position, width) if found else None
+        extent = 2.5 * thing.size + 2 * surroundings, 2.5 * thing.size + surroundings / 2
+        return Errand("inspecting", found[0], match, thing.position, extent) if found else None
+
+    def _is_overhung(self, thing: Thing) -> bool:
+        """On the floor with furniture all round it on the map, so hidden from close by."""
+        around = self._scene.occupancy.near(np.array(thing.position), thing.size / 2 + 0.1).cells
+        return thing.top < 0.35 and thing.size < 0.5 and bool(np.mean(around != FREE) > 0.7)
 
     def peek(self, kind: str, place: Match) -> Errand | None:
-        done = self._log.peeked_at[place.thing.id]
+        done = self._log.peeked_from[place.thing.id]
         if len(done) >= MOST_PEEKS:
             return None
         options = [
             (found, sight)
             for sight in hiding.peeks(kind, place.thing)
-            if all(np.linalg.norm(sight.spot - spot) > SAME_SPOT for spot in done)
+            if not any(sight.granted_at(pose) for pose in done)
             and (found := standpoint(sight, self._routes, self._log.unreachable))
         ]
         if not options:
             return None
         (goal, _), sight = min(options, key=lambda option: option[0][1])
-        width = max(hiding.PEEK_WIDTH, place.thing.size) if kind == "in" else hiding.PEEK_WIDTH
-        return Errand("peeking", goal, place, tuple(sight.spot.tolist()), width)
+        extent = (place.thing.size,) * 2 if kind == "in" else hiding.PEEK_EXTENT
+        return Errand("peeking", goal, place, tuple(sight.spot.tolist()), extent)
 
 
 def _past_itself(sight: Sight, thing: Thing) -> Sight:

@@ -14,7 +14,7 @@ from cow_nav.mapping.grid import FREE, LOW, Grid
 from cow_nav.messages import Thing
 
 SPOT_SPACING = 1.0
-PEEK_WIDTH = 1.3
+PEEK_EXTENT = (1.8, 0.6)
 PEEK_HEIGHT = 0.1
 BEHIND_DEPTH = 0.3
 

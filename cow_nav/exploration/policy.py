@@ -12,6 +12,7 @@ from cow_nav.settings import Settings
 
 PROMISING = 0.12
 PROMISING_AGAIN = 0.25  # after one close look has not settled it
+UNMISTAKABLE = 0.72
 NEIGHBOURHOOD = 0.8
 ABOVE_SIGHT = 0.3  # a surface this far above the camera hides what is on it
 
@@ -72,9 +73,9 @@ class Policy:
         if anchor.confidence >= PLAUSIBLE:
             yield errands.peek(place.kind, anchor)
         # A twin may have the thing in sight, unless none can be seen into or the words chose one.
-        shut = place.kind == "in"
+        shut = place.kind == "in" and anchor.confidence >= UNMISTAKABLE
         singled_out = bool(place.anchors[0].attributes)
-        peeked = bool(self.log.peeked_at[anchor.thing.id])
+        peeked = bool(self.log.peeked_from[anchor.thing.id])
         if anchor.confirmed and peeked and (shut or singled_out) and anchor in self._unsure(scene):
             yield errands.approach(anchor)
 

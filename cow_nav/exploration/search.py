@@ -1,6 +1,7 @@
 """One search, from its words to its stated outcome: runs the errands that the policy chooses."""
 
 import math
+from dataclasses import replace
 
 from cow_nav.exploration.errands import Errand
 from cow_nav.exploration.policy import Policy
@@ -38,7 +39,9 @@ class Search:
         errand = self.errand
         if self.result or not errand:
             activity, text = (
-                ("done", self.result.outcome) if self.result else ("waiting", "waiting")
+                ("done", self.result.outcome)
+                if self.result
+                else ("waiting", "waiting for the first frame")
             )
         else:
             activity, text = errand.activity, _in_words(errand, self)
@@ -88,7 +91,7 @@ class Search:
         elif progress.state == "arrived":
             self._looks += 1
             self.look = Look(
-                id=self._looks, stamp=scene.now, focus=errand.focus, width=errand.width
+                id=self._looks, stamp=scene.now, focus=errand.focus, extent=errand.extent
             )
 
     def _close(self, errand: Errand, scene: Scene, reached: bool) -> None:
@@ -108,7 +111,7 @@ class Search:
             self.end("not_found", policy.why_not_found(scene))
         elif old and _same_purpose(old, new):
             # Changing goals for a slightly better one is how robots come to dither.
-            self.errand = Errand(old.activity, old.goal, new.subject, old.focus, old.width)
+            self.errand = replace(old, subject=new.subject)
 
     def _is_target(self, match: Match) -> bool:
         return match.thing.noun == self.description.noun

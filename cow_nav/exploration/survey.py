@@ -1,4 +1,4 @@
-"""Frontier exploration and close inspection as one choice: the view that shows most for its cost."""
+"""Frontiers and close inspection as one choice: the view that shows most for its cost."""
 
 import math
 from dataclasses import dataclass
@@ -130,4 +130,5 @@ def _best_view(pose: Pose, places: Array, costs: Array, gains: Array, pull: Arra
     if pull is not None:
         value *= 1 + PULL * np.exp(-np.linalg.norm(places - pull, axis=1) / PULL_RANGE)[:, None]
     place, ray = np.unravel_index(np.where(gains >= LEAST_GAIN, value, 0).argmax(), value.shape)
-    return Pose(*places[place].tolist(), float(wrap_angle(_ANGLES[ray])))
+    x, y = places[place].tolist()
+    return Pose(x, y, float(wrap_angle(_ANGLES[ray])))

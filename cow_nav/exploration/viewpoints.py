@@ -14,6 +14,7 @@ from cow_nav.mapping.grid import TALL
 SPACING = 0.1
 RANGE_COST = 4.0  # metres of driving that one metre off the best range is worth
 FRESH_VIEWPOINT = 0.45
+SAME_LOOK = 0.42  # radians
 SIGHT_STEP = 0.04
 WIDEST_SLANT = math.radians(55)
 
@@ -30,6 +31,14 @@ class Sight:
     blocked_by: int = TALL  # the lowest occupancy value that hides the spot
     unblocked_within: float = 0.45  # what the spot rests on or in does not hide it
     outward: Array | None = None  # a unit vector, if it shows from one side only
+
+    def granted_at(self, pose: Pose) -> bool:
+        """Whether a look from `pose` took the spot in too, obstacles aside."""
+        offset = pose.xy - self.spot[:2]
+        distance = float(np.linalg.norm(offset))
+        facing = self.outward is None or offset @ self.outward >= distance * math.cos(WIDEST_SLANT)
+        in_range = self.body is not None or self.nearest <= distance <= self.furthest
+        return bool(facing and in_range and abs(pose.bearing_to(self.spot)) < SAME_LOOK)
 
 
 def standpoint(sight: Sight, routes: Routes, used: Sequence[Array]) -> tuple[Pose, float] | None:

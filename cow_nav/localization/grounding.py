@@ -15,7 +15,8 @@ PLAUSIBLE = 0.4  # enough, when no better look is to be had
 FAINTEST = 0.03
 CONVINCING_ANCHOR = 0.35  # a thing in just the right place need not be as sure as a target
 CONVINCING_ATTRIBUTE = 0.45
-CONTEXT_ODDS = 2.0  # what lying where it was said to be adds to a thing's odds
+# What lying where it was said to be does to a thing's odds. Few things lie in a hiding place.
+PLACE_ODDS, HIDING_PLACE_ODDS = 2.5, 6.0
 SIZE_CONTRAST = 1.25
 
 
@@ -39,12 +40,13 @@ def ground(description: Description, things: Sequence[Thing]) -> list[Match]:
     """The things that may be the description's noun, best fit first."""
     alike = [t for t in things if t.noun == description.noun and t.confidence > FAINTEST]
     placed = [(r, [ground(anchor, things) for anchor in r.anchors]) for r in description.relations]
-    vouched = any(not relation.negated for relation in description.relations)
+    vouched = any(not r.negated and r.kind != "with" for r in description.relations)
+    context = HIDING_PLACE_ODDS if description.hiding_place else PLACE_ODDS if vouched else 1.0
     matches = []
     for thing in alike:
         looks = math.prod(_attribute_fit(thing, a, alike) for a in description.attributes)
         place = math.prod(_relation_fit(thing, *relation) for relation in placed)
-        odds = thing.confidence / (1 - thing.confidence) * (CONTEXT_ODDS if vouched else 1)
+        odds = thing.confidence / (1 - thing.confidence) * context
         matches.append(Match(thing, looks, place, odds / (1 + odds) * looks * place))
     return sorted(matches, key=lambda match: -match.confidence)
 

@@ -20,7 +20,7 @@ class Sighting:
     viewpoint: Array  # where the camera was
     size: float  # the longer side of the box, in metres at the thing's depth
     pixels: float  # the same in pixels
-    enlarged: bool
+    focused: bool  # it lay within a hard look
 
     @cached_property
     def centre(self) -> Array:
@@ -31,7 +31,7 @@ class Sighting:
         return float(np.linalg.norm(self.centre[:2] - self.viewpoint[:2]))
 
 
-def lift(frame: Frame, proposal: Proposal, enlarged: bool = False) -> Sighting | None:
+def lift(frame: Frame, proposal: Proposal, focused: bool = False) -> Sighting | None:
     """None where depth does not say how far away the thing is."""
     left, top, right, bottom = proposal.box
     across, down = np.meshgrid(*[np.linspace(0.06, 0.94, SAMPLES)] * 2)
@@ -55,4 +55,4 @@ def lift(frame: Frame, proposal: Proposal, enlarged: bool = False) -> Sighting |
     pixels = max(right - left, bottom - top)
     size = pixels * distance / frame.intrinsics.fx
     within = solid & (depth > distance - 0.05 - 0.5 * size) & (depth < distance + 0.05 + 0.8 * size)
-    return Sighting(proposal, points[within], frame.position, size, pixels, enlarged)
+    return Sighting(proposal, points[within], frame.position, size, pixels, focused)

@@ -1,6 +1,6 @@
 """The interface that every localizer has: image and nouns in, relevant boxes out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -18,18 +18,23 @@ class Proposal:
 
 class Localizer(Protocol):
     def propose(self, frame: Frame, nouns: Sequence[str], window: Array) -> list[Proposal]:
-        """Where each noun may be within the box `window`, which is enlarged to be examined."""
+        """Where each noun may be. A `window` smaller than the frame is a box to look hard at."""
 
 
 def make_localizer(name: str, threads: int = 0) -> Localizer:
     from cow_nav.localization.clip_grad import ClipGrad
     from cow_nav.localization.owl import Owl
 
-    return {"owl": Owl, "clip-grad": ClipGrad}[name](threads)
+    kinds: dict[str, Callable[[int], Localizer]] = {"owl": Owl, "clip-grad": ClipGrad}
+    return kinds[name](threads)
 
 
 def whole(frame: Frame) -> Array:
     return np.array([0, 0, frame.intrinsics.width, frame.intrinsics.height])
+
+
+def is_whole(window: Array, frame: Frame) -> bool:
+    return np.array_equal(window, whole(frame))
 
 
 def pixels_in(image: Array, box: Array) -> Array:

@@ -8,7 +8,6 @@ import numpy as np
 
 from cow_nav.geometry import Array, Frame
 from cow_nav.localization.lifting import Sighting
-from cow_nav.localization.localizer import whole
 from cow_nav.localization.verifier import Verdict
 from cow_nav.messages import Thing
 
@@ -112,21 +111,21 @@ class ObjectMemory:
             del self.tracks[min(self.things, key=lambda thing: thing.confidence).id]
         return track
 
-    def count_misses(self, frame: Frame, window: Array, sightings: list[Sighting]) -> None:
-        """Count against each thing that should have shown in `window`, and did not."""
+    def count_misses(self, frame: Frame, sightings: list[Sighting]) -> None:
+        """Count against each thing that should have shown, and did not."""
         for track in list(self.tracks.values()):
             places = [view.sighting.viewpoint for view in track.views]
             places += [place for place, _ in track.misses]
             if any(_near(place, frame.position) for place in places):
                 continue
-            weight = _chance_to_see(track, frame, window)
+            weight = _chance_to_see(track, frame)
             if weight and not any(track.holds(sighting) for sighting in sightings):
                 misses = (*track.misses, (frame.position, MISS_WEIGHT * weight))[-MOST_VIEWS:]
                 self.tracks[track.id] = Track(track.id, track.views, misses)
 
 
 def same_view(one: Sighting, other: Sighting) -> bool:
-    return one.enlarged == other.enlarged and _near(one.viewpoint, other.viewpoint)
+    return _near(one.viewpoint, other.viewpoint)
 
 
 def _near(one: Array, other: Array) -> bool:
@@ -138,19 +137,16 @@ def _clarity(pixels: float) -> float:
 
 
 def _is_close(sighting: Sighting) -> bool:
-    return sighting.enlarged or sighting.range < CLOSE_RANGE or sighting.pixels > 2 * CLEAR_PIXELS
+    return sighting.focused or sighting.range < CLOSE_RANGE or sighting.pixels > 2 * CLEAR_PIXELS
 
 
-def _chance_to_see(track: Track, frame: Frame, window: Array) -> float:
+def _chance_to_see(track: Track, frame: Frame) -> float:
     points = track.points[:: max(1, len(track.points) // 40)]
-    columns, rows, _ = frame.project(points)
     depth, measured = frame.look_at(points)
-    inside = (columns > window[0]) & (columns < window[2]) & (rows > window[1]) & (rows < window[3])
-    if np.mean(inside & (measured > 0) & (measured > depth - 0.1)) < 0.7:
+    if np.mean((measured > 0) & (measured > depth - 0.1)) < 0.7:
         return 0.0
     pixels = track.views[0].sighting.size * frame.intrinsics.fx / float(np.median(depth))
-    enlarged = not np.array_equal(window, whole(frame))
-    return _clarity(pixels) ** (1 if enlarged else 2)
+    return _clarity(pixels) ** 2
 
 
 def _rectangle(xy: Array) -> Array:

@@ -7,15 +7,15 @@ import numpy as np
 from scipy.special import expit
 
 from cow_nav.geometry import Array, Frame
-from cow_nav.localization.localizer import Proposal, pixels_in, place_in
+from cow_nav.localization.localizer import Proposal, is_whole, pixels_in, place_in, whole
 from cow_nav.localization.models.runtime import load_network
 from cow_nav.localization.models.text import TextEncoder
 from cow_nav.localization.patches import busiest_patches, cut_patches, fit_canvas
 from cow_nav.localization.vocabulary import NOUNS, Rivals
 
 PATCH_BUDGET = 192  # of 576; time is in proportion
-FAINTEST = 0.01
-MOST_PER_NOUN = 4
+FAINTEST, FAINTEST_FOCUSED = 0.01, 0.002
+MOST_PER_NOUN = 5
 OVERLAP = 0.4
 RIVAL_WEIGHT = 0.6
 
@@ -36,7 +36,7 @@ class OwlModel:
     ) -> tuple[Array, Array, Array]:
         """Boxes as fractions of the image, then `weights` and `bias`.
 
-        The logits of text vectors are `weights @ vectors.T + bias`. With no budget every patch runs.
+        Logits are `weights @ text_vectors.T + bias`. With no budget every patch runs.
         """
         canvas = fit_canvas(image)
         patches, places = cut_patches(canvas)
@@ -59,24 +59,41 @@ class Owl:
         self._rival_vectors = self._model.text.stored(NOUNS)
 
     def propose(self, frame: Frame, nouns: Sequence[str], window: Array) -> list[Proposal]:
-        interest = pixels_in(_interest(frame), window / frame.stride)
-        image = pixels_in(frame.color, window)
-        boxes, weights, bias = self._model.features(image, PATCH_BUDGET, interest)
-        boxes = place_in(window, boxes)
+        boxes, weights, bias = self._model.features(
+            frame.color, PATCH_BUDGET, interest(frame, window)
+        )
+        boxes = place_in(whole(frame), boxes)
         logits = (weights @ self._model.text(nouns).T + bias).T
         rival_logits = weights @ self._rival_vectors.T + bias
+        focused = _well_inside(boxes, window) & (not is_whole(window, frame))
         proposals = []
         for noun, own, rivals in zip(nouns, logits, self._rivals.masks(nouns), strict=True):
             beaten_by = (rival_logits[:, rivals].max(1) - own).clip(0)
             scores = expit(own - RIVAL_WEIGHT * beaten_by)
-            proposals += [Proposal(noun, boxes[i], float(scores[i])) for i in _peaks(boxes, scores)]
+            # OWL-ViT boxes a thing in an odd place well, and names it by the place: a mug on the
+            # floor is a ball. So in a hard look, whatever it boxes is put to the verifier.
+            hopes = np.where(
+                focused, expit(own + beaten_by / 2) * FAINTEST / FAINTEST_FOCUSED, scores
+            )
+            proposals += [Proposal(noun, boxes[i], float(scores[i])) for i in _peaks(boxes, hopes)]
         return proposals
 
 
-def _interest(frame: Frame) -> Array:
+def interest(frame: Frame, window: Array) -> Array:
+    """How much each sampled pixel deserves the detector's time, from 0 to 1."""
     depth, z = frame.sampled_depth, frame.points[..., 2]
     dull = (depth > 0) & ((z < DULL_BELOW) | (z > DULL_ABOVE) | (depth > DULL_BEYOND))
-    return np.where(dull, DULL_INTEREST, 1).astype(np.float32)
+    worth = np.where(dull, DULL_INTEREST, 1).astype(np.float32)
+    if not is_whole(window, frame):
+        worth *= DULL_INTEREST
+        pixels_in(worth, window / frame.stride)[:] = 1
+    return worth
+
+
+def _well_inside(boxes: Array, window: Array) -> Array:
+    centres, sizes = (boxes[:, :2] + boxes[:, 2:]) / 2, boxes[:, 2:] - boxes[:, :2]
+    inside = ((centres > window[:2]) & (centres < window[2:])).all(1)
+    return inside & (sizes[:, 0] < 0.5 * (window[2] - window[0]))
 
 
 def _peaks(boxes: Array, scores: Array) -> Sequence[int]:

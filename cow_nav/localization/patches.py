@@ -37,11 +37,12 @@ def busiest_patches(canvas: Array, interest: Array | None, budget: int) -> Array
     small = cv2.resize(canvas, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
     gradient = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     edges = cv2.resize(gradient.astype(np.float32), grid, interpolation=cv2.INTER_AREA).max(2)
-    # A little of each neighbour's edges keeps the plain middle of a thing with its outline.
-    worth = np.sqrt(edges) + 0.5 * cv2.blur(np.sqrt(edges), (3, 3))
+    worth = np.sqrt(edges)
     if interest is not None:
         cells = cv2.resize(interest, (grid[0] * 8, grid[1] * 8), interpolation=cv2.INTER_NEAREST)
         worth *= cells.reshape(grid[1], 8, grid[0], 8).max((1, 3))
+    # The model needs a thing's plain middle and surroundings, as well as its outline.
+    worth += 2 * cv2.blur(worth, (3, 3))
     chosen = np.argsort(-worth, axis=None, kind="stable")[:budget]
     busy = edges.ravel()[chosen] > BLANK_EDGES
     busy[0] = True

@@ -10,7 +10,7 @@ from cow_nav.geometry import Array, Frame, Pose
 from cow_nav.language import words
 from cow_nav.language.description import Attribute, Description
 from cow_nav.localization.lifting import Sighting, lift
-from cow_nav.localization.localizer import Localizer, Proposal, whole
+from cow_nav.localization.localizer import Localizer, Proposal, is_whole, whole
 from cow_nav.localization.memory import ObjectMemory, same_view
 from cow_nav.localization.verifier import Verifier
 from cow_nav.mapping.coverage import Coverage
@@ -23,7 +23,7 @@ CROPS_PER_FRAME = 2  # for each description
 SETTLED_CONFIDENCE, SETTLED_VIEWS = 0.6, 3
 ANCHOR_PRIORITY = 0.4
 FAINTEST_ANCHOR = 0.025
-SMALLEST_WINDOW, LARGEST_WINDOW = 0.28, 0.7  # as shares of the image's width
+SMALLEST_WINDOW = 96  # pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,6 @@ class Examined:
     """A frame that went through the models, with what they proposed."""
 
     frame: Frame
-    window: Array
     proposals: list[Proposal]
     best_views: dict[int, Array]  # the box of each thing that was never seen better
 
@@ -46,8 +45,8 @@ class Perception:
         descriptions: Sequence[Description],
         steerable: bool = True,
     ) -> None:
-        """A recording is not `steerable`: nobody can go back for a better look, so less is skipped."""
-        self._novel_share = NOVEL_SHARE if steerable else 0.0
+        """A recording is not `steerable`: with no going back for a look, less is skipped."""
+        self._novel_share = NOVEL_SHARE if steerable else NOVEL_SHARE / 4
         self._localizer, self._verifier = localizer, verifier
         self._targets = {description.noun for description in descriptions}
         self._crop_budget = CROPS_PER_FRAME * len(descriptions)
@@ -57,7 +56,7 @@ class Perception:
                 self._asked[part.noun].update(part.attributes)
         self._last_look = 0
         self._dark_views = 0  # less those that were lit
-        self._last_camera_pose = np.full((4, 4), np.inf)
+        self._last_pose: Array = np.full((4, 4), np.inf)
         self._coverage: Coverage | None = None
         self.memory = ObjectMemory()
 
@@ -76,18 +75,17 @@ class Perception:
             window = _window_for(look, frame)
         elif not is_first and self.coverage.novelty(frame) < self._novel_share:
             return None
-        enlarged = not np.array_equal(window, whole(frame))
-        if not enlarged:
-            if np.abs(frame.camera_pose - self._last_camera_pose).max() < UNMOVED:
-                return None
-            self._last_camera_pose = frame.camera_pose
-            self._dark_views += 1 if frame.color[::8, ::8].mean() < DARK else -1
-            self.coverage.add(frame)
+        if is_whole(window, frame) and np.abs(frame.camera_pose - self._last_pose).max() < UNMOVED:
+            return None
+        self._last_pose = frame.camera_pose
+        self._dark_views += 1 if frame.color[::8, ::8].mean() < DARK else -1
+        self.coverage.add(frame)
 
         proposals = self._localizer.propose(frame, list(self._asked), window)
-        sightings = [s for proposal in proposals if (s := lift(frame, proposal, enlarged))]
-        self.memory.count_misses(frame, window, sightings)
-        return Examined(frame, window, proposals, self._remember(frame, sightings))
+        lifted = (lift(frame, p, _lies_in(p.box, window, frame)) for p in proposals)
+        sightings = [sighting for sighting in lifted if sighting]
+        self.memory.count_misses(frame, sightings)
+        return Examined(frame, proposals, self._remember(frame, sightings))
 
     def candidates(self, frame: Frame, base: Pose) -> Candidates:
         """What is believed now that `frame` has been dealt with."""
@@ -104,7 +102,8 @@ class Perception:
 
     def _remember(self, frame: Frame, sightings: list[Sighting]) -> dict[int, Array]:
         ranked = sorted(((self._priority(s), s) for s in sightings), key=lambda pair: -pair[0])
-        chosen = [sighting for priority, sighting in ranked if priority > 0][: self._crop_budget]
+        budget = self._crop_budget * (2 if any(sighting.focused for sighting in sightings) else 1)
+        chosen = [sighting for priority, sighting in ranked if priority > 0][:budget]
         if not chosen:
             return {}
         verdicts = self._verifier.verify(frame, [s.proposal for s in chosen], self._asked)
@@ -129,18 +128,23 @@ class Perception:
             thing = track.thing
             if thing.confidence > SETTLED_CONFIDENCE and thing.views >= SETTLED_VIEWS:
                 relevancy /= thing.views**2
-        return relevancy * (1.0 if is_target else ANCHOR_PRIORITY)
+        return relevancy + sighting.focused if is_target else relevancy * ANCHOR_PRIORITY
 
 
 def _window_for(look: Look, frame: Frame) -> Array:
-    """The part of the image around the look's focus, or all of it where enlarging gains little."""
     if look.focus is None:
         return whole(frame)
     (column,), (row,), (depth,) = frame.project(np.array([look.focus]))
-    image = whole(frame)[2:]
-    share = look.width * frame.intrinsics.fx / max(depth, 1e-3) / image[0]
-    if share > LARGEST_WINDOW:
-        return whole(frame)
-    size = image * max(share, SMALLEST_WINDOW)
-    corner = np.clip((column, row) - size / 2, 0, image - size)
-    return np.r_[corner, corner + size].astype(int)
+    half = (
+        np.maximum(np.array(look.extent) * frame.intrinsics.fx / max(depth, 0.1), SMALLEST_WINDOW)
+        / 2
+    )
+    centre = np.array([column, row])
+    return np.clip(np.r_[centre - half, centre + half], 0, np.tile(whole(frame)[2:], 2))
+
+
+def _lies_in(box: Array, window: Array, frame: Frame) -> bool:
+    centre = (box[:2] + box[2:]) / 2
+    return not is_whole(window, frame) and bool(
+        ((window[:2] < centre) & (centre < window[2:])).all()
+    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from scipy.special import expit, log_softmax
+from scipy.special import expit, logsumexp
 
 from cow_nav.geometry import Array, Frame
 from cow_nav.language import words
@@ -21,7 +21,8 @@ SMALLEST_CROP = 32
 
 # A logistic fit of "is it that noun?" to the two models' log scores, on development homes. The
 # odds are then doubled, since people mostly ask for what they own.
-INTERCEPT, PER_RELEVANCY, PER_CLIP = 3.2, 0.7, 0.75
+INTERCEPT, PER_RELEVANCY, PER_CLIP = 3.0, 0.73, 0.71
+LEAST_RELEVANCY = 0.0025  # lower is no worse a sign
 
 # Attributes that a picture tells, and the caption that asks for each.
 _CAPTIONS = {"colour": "{value} {noun}", "material": "{value} {noun}", "room": "{value}"}
@@ -60,16 +61,16 @@ class ClipVerifier:
                 for a in asked[proposal.noun]
                 if a.kind in _CAPTIONS
             }
-            evidence = PER_RELEVANCY * math.log(proposal.relevancy)
-            evidence += PER_CLIP * self.log_share(crop, proposal.noun)
+            evidence = PER_RELEVANCY * math.log(max(proposal.relevancy, LEAST_RELEVANCY))
+            evidence += PER_CLIP * self.log_odds(crop, proposal.noun)
             verdicts.append(Verdict(float(expit(INTERCEPT + evidence)), fits))
         return verdicts
 
-    def log_share(self, crop: Array, noun: str) -> float:
-        """The log of the noun's share of CLIP's belief, among its rivals."""
+    def log_odds(self, crop: Array, noun: str) -> float:
+        """CLIP's log odds for the noun against all its rivals."""
         rivals = self._rivals.clip_vectors[self._rivals.masks([noun])[0]]
-        names = np.vstack([self._text([noun]), rivals])
-        return float(log_softmax(CLIP_TEMPERATURE * names @ crop)[0])
+        logits = CLIP_TEMPERATURE * np.vstack([self._text([noun]), rivals]) @ crop
+        return float(logits[0] - logsumexp(logits[1:]))
 
     def _fit(self, image: Array, noun: str, attribute: Attribute) -> float:
         """The attribute's likelihood beside that of the likeliest of its kind."""

@@ -26,7 +26,7 @@ def clip_text(threads: int) -> TextEncoder:
 
 
 class Rivals:
-    """Which of `NOUNS` compete with a noun: all but its synonyms and its wider or narrower kinds."""
+    """Which of `NOUNS` compete with a noun: all but its synonyms and its kinds."""
 
     def __init__(self, threads: int) -> None:
         self._text = clip_text(threads)

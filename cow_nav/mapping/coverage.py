@@ -57,7 +57,7 @@ class Coverage:
         """The cells in view within close range, as far as depth reaches in each direction."""
         bins = 120
         bearings = np.arctan2(offsets[:, 1], offsets[:, 0])
-        reach = np.zeros(bins)
+        reach: Array = np.zeros(bins)
         np.maximum.at(reach, (bearings / (2 * np.pi) % 1 * bins).astype(np.intp) % bins, ranges)
         reach = np.where(reach > 0, np.minimum(reach + RESOLUTION, CLOSE_RANGE), 0)
         angles = (np.arange(bins) + 0.5) * 2 * np.pi / bins

@@ -34,12 +34,12 @@ class OccupancyMap:
         self._start = start = first.position
         self._base = Pose(start[0], start[1], first.heading)
         self._eye_height = start[2]
-        self._scan = np.empty((0, 2))
+        self._scan: Array = np.empty((0, 2))
         self._floor = Grid.around(start, RESOLUTION, np.array(_UNSEEN, np.uint8))
         self._witnesses = Grid.around(start, RESOLUTION, np.full((2, 3), np.nan, np.float32))
         self._values = Grid.around(start, RESOLUTION, np.array(UNKNOWN, np.int8))
         self._grow(start)
-        # The camera cannot see the floor at its feet, so the robot must take it on trust to set off.
+        # The camera cannot see the floor at its feet, so that is taken on trust.
         self.blind_radius = min(first.blind_radius, LARGEST_BLIND_RADIUS)
         self._floor.cells[self._floor.disc(start, self.blind_radius + 2 * RESOLUTION)] = _ASSUMED
 
@@ -120,7 +120,8 @@ class OccupancyMap:
         return bare & (points[:, 2] > self._floor_tolerance(ranges))
 
     def _mark_obstacles(self, frame: Frame, base: Pose) -> None:
-        depth, points = frame.sampled_depth.ravel(), frame.points.reshape(-1, 3)
+        depth = frame.sampled_depth.ravel()
+        points: Array = frame.points.reshape(-1, 3)
         z = points[:, 2]
         in_the_way = (z > self._floor_tolerance(depth)) & (z < self._settings.height + HEADROOM)
         points = points[(depth > 0) & (depth < RANGE) & in_the_way]

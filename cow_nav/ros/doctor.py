@@ -157,7 +157,7 @@ class Doctor(CowNode):
         try:
             frame = self._camera.assembler.take(levelled=False)
         except Missing as missing:
-            fix = "Check the driver's TF and sync, odom_frame and base_frame; with no TF, set camera_height."
+            fix = "Check the driver, odom_frame and base_frame. With no TF, set camera_height."
             yield Finding("frames", f"lacking {explain(missing, self)}", fix)
         except CowNavError as error:
             yield Finding("frames", "cannot be read", str(error))

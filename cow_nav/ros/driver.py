@@ -61,7 +61,7 @@ class Driver(CowNode):
         self.hold(searching=False)
 
     def _step(self, pose: Pose, stamp: float) -> Progress:
-        goal, watch = self._status and self._status.goal, self._watch
+        goal, watch = self._status.goal if self._status else None, self._watch
         watch.follow(pose, stamp)
         if goal is None or self.map is None:
             self.hold(searching=False)

@@ -11,7 +11,7 @@ from cow_nav.messages import REPLACED, Candidates, Look, Outcome, Progress, Resu
 from cow_nav.ros import channels
 from cow_nav.ros.channels import StampedGrid
 from cow_nav.ros.health import HealthBoard
-from cow_nav.ros.node import CowNode, Outlet, M
+from cow_nav.ros.node import CowNode, M, Outlet
 
 DISPLAY_EVERY = 5  # ticks
 

@@ -40,7 +40,7 @@ def prepare_environment(settings: Settings) -> None:
 
 @contextmanager
 def claimed(settings: Settings) -> Iterator[Settings]:
-    """Holds the base for this process. Each simulated run gets a namespace and frames of its own."""
+    """Holds the base for this process. A simulated run gets its own namespace and frames."""
     for number in count(1):
         if settings.simulated:
             name = "cow_sim" if number == 1 else f"cow_sim_{number}"
@@ -74,7 +74,7 @@ def ros_arguments(settings: Settings) -> list[str]:
 
 def node_commands(settings: Settings, target: str, home: int, robot: str) -> dict[str, list[str]]:
     """The graph, in the order in which it is stopped."""
-    nodes = {
+    nodes: dict[str, list[str]] = {
         "controller": ["controller" if settings.drive == "own" else settings.drive],
         "guard": ["guard"],
         "explorer": ["explorer", f"--target={target}"],
@@ -112,7 +112,7 @@ class Processes:
             ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
         )
         self._said = {
-            name: self._cleanup.enter_context(tempfile.TemporaryFile()) for name in self._commands
+            name: self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115 for name in self._commands
         }
         for name, command in self._commands.items():
             # A session of its own keeps Ctrl-C from reaching the nodes in a random order.

@@ -45,7 +45,7 @@ class Localizer(CowNode):
         searching = status is not None and status.activity != "done"
         if self._job.done():
             self._job.result()  # raises what the worker raised
-            if searching and (frame := self._camera.take()):
+            if status and searching and (frame := self._camera.take()):
                 base = self._camera.poses.base(frame.stamp)
                 self._job = self._worker.submit(self._examine, frame, base, status, self._look)
         self.report(self._camera.waiting_for if searching else "")

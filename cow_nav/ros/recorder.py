@@ -28,7 +28,11 @@ class Recorder:
         self._candidates: Candidates | None = None
         self._path = np.empty((0, 2))
         self._pose: Pose | None = None
-        self._reset()
+        self.picture: bytes | None = None
+        self._video: Video | None = None
+        self._prefix: str | None = None
+        self._trail: list[Array] = []
+        self._due = 0.0
         node.listen(channels.RELEVANCY, lambda image: setattr(self, "_camera", image))
         node.listen(channels.MAP, lambda grid: setattr(self, "_map", grid))
         node.listen(channels.COVERAGE, lambda grid: setattr(self, "_coverage", grid))
@@ -52,19 +56,12 @@ class Recorder:
         if self._map:
             self._file("map.png").write_bytes(pictures.encode(self._draw_map(2 * SIDE), ".png"))
         self.finish_video()
-        self._reset()
+        self.picture, self._prefix, self._trail = None, None, []
 
     def finish_video(self) -> None:
         if self._video:
             self._video.close()
             self._video = None
-
-    def _reset(self) -> None:
-        self.picture: bytes | None = None
-        self._video: Video | None = None
-        self._prefix: str | None = None
-        self._trail: list[Array] = []
-        self._due = 0.0
 
     def _file(self, name: str) -> Path:
         if self._prefix is None:

@@ -18,7 +18,7 @@ PAIRING_GAP = 0.04
 
 
 class Assembler:
-    """Append messages to `colors` and `depths`, and set the infos. Only frames taken are decoded."""
+    """Append messages to `colors` and `depths`, and set the infos. Decoding is lazy."""
 
     def __init__(self, poses: Poses, with_color: bool = True, unaligned: bool = False) -> None:
         self._poses, self._with_color, self._unaligned = poses, with_color, unaligned

@@ -56,7 +56,7 @@ class Bag:
     def __init__(self, path: Path, reader: Any, settings: Settings) -> None:
         self._path, self._reader, self._settings = path, reader, settings
         firsts = {topic: next(self._read([topic]))[1] for topic in self._topics(*IMAGES, INFO)}
-        pictures = [topic for topic in self._topics(*IMAGES)]
+        pictures = self._topics(*IMAGES)
         depths = [topic for topic in pictures if is_depth(firsts[topic])]
         colors = [
             t

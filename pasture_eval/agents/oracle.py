@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-import numpy as np
-
 from cow_nav.geometry import Array, Frame
 from cow_nav.language import words
 from cow_nav.language.description import Attribute
@@ -33,8 +31,6 @@ class Oracle(CowNav, Informed):
             for item in self.truth.home.items
             if noun in _nouns_for(item.category)
             and (box := box_in(self.truth.frame, item)) is not None
-            and np.all(box[:2] < window[2:])
-            and np.all(box[2:] > window[:2])
         }
         return list(self._items)
 

@@ -25,7 +25,7 @@ UNDERSTOOD = {
     "wine glass beside the light switch": "wine glass near [light switch]",
     "the small glass": "glass (small)",
     "remote left on the sofa": "remote on [sofa]",
-    "apple on a desk near a laptop, painting, chair": "apple on [desk near [laptop; painting; chair]]",
+    "apple on a desk near a laptop, lamp, chair": "apple on [desk near [laptop; lamp; chair]]",
     "apple on the table and next to the lamp": "apple on [table] near [lamp]",
     "TV under the bed with one pillow": "tv under [bed with [pillow]]",
     "bowl in the white dresser drawers": "bowl in [dresser drawers (white)]",

@@ -1,4 +1,4 @@
-"""A robot on real DDS, in a hall of boxes, whose faults a test switches on; and `cow-nav` beside it."""
+"""A robot on real DDS whose faults a test switches on, and `cow-nav` beside it."""
 
 import json
 import os
