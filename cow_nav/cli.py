@@ -1,6 +1,7 @@
 """The `cow-nav` command. Heavy imports wait inside the commands, so that `--help` is quick."""
 
 import sys
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -105,11 +106,13 @@ def _one_message(json_targets: Sequence[str] = ()) -> Iterator[None]:
     """Ends bad input with its cause, exit code 2, and a line of JSON for each of these."""
     try:
         yield
-    except CowNavError as error:
+    except typer.Exit:
+        raise
+    except Exception as error:  # left alone it would exit with 1, which means "not found"
         from cow_nav.display.answers import ERROR, as_json
         from cow_nav.messages import Result
 
         for target in json_targets:
             print(as_json(Result(target=target, outcome="failed", reason=str(error))))
-        print(error, file=sys.stderr)
+        print(error if isinstance(error, CowNavError) else traceback.format_exc(), file=sys.stderr)
         raise typer.Exit(ERROR) from None

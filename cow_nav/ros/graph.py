@@ -8,9 +8,10 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from itertools import count
+from typing import IO
 from urllib.parse import quote
 
 from filelock import FileLock, Timeout
@@ -20,6 +21,11 @@ from cow_nav.errors import CowNavError
 from cow_nav.settings import CONFIG_FOLDER, Settings
 
 GRACE = 3.0
+# Thread pools in every node would only fight over the cores that the models need.
+FRUGAL = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"),
+    "LP_NUM_THREADS": "0",
+}
 
 
 def prepare_environment(settings: Settings) -> None:
@@ -104,23 +110,17 @@ class Processes:
     def __init__(self, commands: dict[str, list[str]]) -> None:
         self._commands = commands
         self._running: dict[str, subprocess.Popen[bytes]] = {}
-        self._cleanup = ExitStack()
+        self._said: dict[str, IO[bytes]] = {}
 
     def __enter__(self) -> "Processes":
-        # Thread pools in every node would only fight over the cores that the models need.
-        single = dict.fromkeys(
-            ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
-        )
-        self._said = {
-            name: self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115 for name in self._commands
-        }
         for name, command in self._commands.items():
+            self._said[name] = tempfile.TemporaryFile()
             # A session of its own keeps Ctrl-C from reaching the nodes in a random order.
             self._running[name] = subprocess.Popen(
                 command,
                 stdin=subprocess.DEVNULL,
                 stdout=self._said[name],
-                env=single | {"LP_NUM_THREADS": "0"} | os.environ,
+                env=FRUGAL | os.environ,
                 start_new_session=True,
             )
         return self
@@ -145,4 +145,5 @@ class Processes:
                 process.wait(max(0.0, deadline - time.monotonic()))
             process.kill()
             process.wait()
-        self._cleanup.close()
+        for said in self._said.values():
+            said.close()
