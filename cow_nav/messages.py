@@ -13,7 +13,9 @@ XY = tuple[float, float]
 XYZ = tuple[float, float, float]
 
 Outcome = Literal["found", "inferred", "not_found", "cancelled", "failed"]
-Activity = Literal["waiting", "exploring", "inspecting", "peeking", "approaching", "done"]
+Activity = Literal[
+    "waiting", "exploring", "inspecting", "peeking", "scouting", "approaching", "done"
+]
 
 REPLACED = "replaced by a new target"  # a reason for `cancelled`
 

@@ -6,13 +6,18 @@ from scipy.ndimage import map_coordinates
 from skimage.graph import MCP_Geometric
 
 from cow_nav.geometry import Array
-from cow_nav.mapping.grid import FREE, Grid
+from cow_nav.mapping.grid import FREE, UNKNOWN, Grid
 
 # Beyond the robot's radius. An obstacle may lie 3.5 cm from the centre of its cell.
 SAFE_MARGIN = 0.05
 PLANNING_MARGIN = 0.08
+UNKNOWN_LEEWAY = 0.04  # unseen floor needs less of a margin: nothing was measured near its edge
 COMFORT = 0.3  # paths keep this much more room where it costs little
 ESCAPE_RANGE, ESCAPE_COST = 0.45, 6.0
+
+
+def _distances(clear: Array) -> Array:
+    return cv2.distanceTransform(clear.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
 
 
 class FreeSpace:
@@ -20,9 +25,9 @@ class FreeSpace:
 
     def __init__(self, occupancy: Grid, radius: float) -> None:
         self.occupancy, self.radius = occupancy, radius
-        free = (occupancy.cells == FREE).view(np.uint8)
-        cells = cv2.distanceTransform(free, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-        self.room = occupancy.holding(cells * occupancy.resolution - radius)
+        to_obstacle = _distances(occupancy.cells <= FREE) * occupancy.resolution
+        to_unknown = _distances(occupancy.cells != UNKNOWN) * occupancy.resolution + UNKNOWN_LEEWAY
+        self.room = occupancy.holding(np.minimum(to_obstacle, to_unknown) - radius)
 
     def room_at(self, points: Array) -> Array:
         """The gap left around the robot if it stood at each point (n, 2)."""

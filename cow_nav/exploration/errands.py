@@ -1,10 +1,12 @@
 """Errands: somewhere to go and something to look at there."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from shapely import Point, shortest_line
 
 from cow_nav.control.planner import FreeSpace, Routes
 from cow_nav.exploration import hiding
@@ -12,11 +14,11 @@ from cow_nav.exploration.survey import LEAST_GAIN, Scene, Survey
 from cow_nav.exploration.viewpoints import Sight, standpoint
 from cow_nav.geometry import Array, Pose
 from cow_nav.localization.grounding import Match
-from cow_nav.mapping.grid import FREE
+from cow_nav.mapping.grid import FREE, LOW
 from cow_nav.messages import XY, XYZ, Activity, Thing
 
 MOST_INSPECTIONS = 2
-MOST_PEEKS = 5
+MOST_PEEKS, LONGEST_WAY_ROUND = 4, 7.0
 OVERHUNG_RANGE = 1.3
 CAMERA_LOOKS_DOWN = 1.15  # how much further than at the image's very edge to stand
 
@@ -40,6 +42,7 @@ class Logbook:
         self.survey = Survey()
         self.unreachable: list[Array] = []
         self.inspected_from: dict[int, list[Array]] = defaultdict(list)
+        self.scouted_from: dict[int, list[Array]] = defaultdict(list)
         self.peeked_from: dict[int, list[Pose]] = defaultdict(list)
 
     def record(self, errand: Errand, scene: Scene, reached: bool) -> None:
@@ -47,6 +50,8 @@ class Logbook:
             self.unreachable.append(errand.goal.xy)
         elif errand.subject is None:
             self.survey.give_up_on(scene, errand.goal)
+        elif errand.activity == "scouting":
+            self.scouted_from[errand.subject.thing.id].append(errand.goal.xy)
         elif errand.activity == "peeking":
             self.peeked_from[errand.subject.thing.id].append(errand.goal)
         else:
@@ -72,18 +77,40 @@ class Errands:
     def _routes(self) -> Routes:
         return Routes(FreeSpace(self._scene.occupancy, self._radius), self._scene.pose.xy)
 
+    def cost_of(self, errand: Errand) -> float:
+        """In metres of driving."""
+        return float(self._routes.cost.at(errand.goal.xy, 0.0))
+
     def explore(self, thorough: bool, pull: Match | None) -> Errand | None:
         towards = np.array(pull.thing.position[:2]) if pull else None
         log = self._log
         view = log.survey.next_view(self._scene, self._routes, thorough, towards, log.unreachable)
         return Errand("exploring", view) if view else None
 
-    def approach(self, match: Match, furthest: float = WITHIN_REACH) -> Errand | None:
+    def go_to(self, match: Match) -> Iterator[Errand | None]:
+        """The ways to end the search at a thing, best first."""
+        yield self._approach(match, WITHIN_REACH)
+        yield self._scout(match)
+        yield self._approach(match, OUT_OF_REACH)
+
+    def _approach(self, match: Match, furthest: float) -> Errand | None:
         thing = match.thing
         spot = np.array(thing.position)
         sight = Sight(spot, 0.0, STAND_OFF + self._radius / 2, furthest, thing.footprint)
         found = standpoint(_past_itself(sight, thing), self._routes, self._log.unreachable)
         return Errand("approaching", found[0], match) if found else None
+
+    def _scout(self, match: Match) -> Errand | None:
+        """A look at the floor before a thing, for when none is known on which to go near it."""
+        thing, blind = match.thing, self._scene.candidates.blind_radius
+        used = self._log.scouted_from[thing.id]
+        if len(used) >= MOST_INSPECTIONS:
+            return None
+        edge = shortest_line(thing.footprint, Point(thing.seen_from))
+        spot = np.array(edge.interpolate(STAND_OFF).coords[0])
+        sight = Sight(spot, blind + 0.3, blind + 0.6, blind + 2.0, None, LOW, 0.2)
+        found = standpoint(sight, self._routes, self._log.unreachable + used)
+        return Errand("scouting", found[0], match) if found else None
 
     def inspect(self, match: Match, surroundings: float = 0.0) -> Errand | None:
         """A close look from a new side, which takes in `surroundings` around the thing."""
@@ -118,11 +145,14 @@ class Errands:
         ]
         if not options:
             return None
-        (goal, _), sight = min(options, key=lambda option: option[0][1])
+        (goal, cost), sight = min(options, key=lambda option: option[0][1])
+        if done and cost > LONGEST_WAY_ROUND:
+            return None
         extent = (place.thing.size,) * 2 if kind == "in" else hiding.PEEK_EXTENT
         return Errand("peeking", goal, place, tuple(sight.spot.tolist()), extent)
 
 
 def _past_itself(sight: Sight, thing: Thing) -> Sight:
     """A tall thing does not hide its own middle."""
-    return replace(sight, unblocked_within=max(0.25, min(0.5, thing.bottom), 0.55 * thing.size))
+    own = max(0.25, min(0.5, thing.bottom), 0.55 * thing.size)
+    return replace(sight, unblocked_within=own, seen_from=np.array(thing.seen_from))

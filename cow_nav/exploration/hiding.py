@@ -18,7 +18,7 @@ PEEK_EXTENT = (1.8, 0.6)
 PEEK_HEIGHT = 0.1
 BEHIND_DEPTH = 0.3
 
-PLAINLY_EMPTY = 0.6  # the share of a hiding place's floor that must have been seen
+PLAINLY_EMPTY = 0.7  # the share of a hiding place's floor that must have been seen
 
 
 def peeks(kind: str, place: Thing) -> list[Sight]:
@@ -58,6 +58,9 @@ def _share_seen(kind: str, place: Thing, occupancy: Grid, coverage: Grid) -> flo
         return 0.0
     if kind == "under":
         points = _lattice(place.footprint.buffer(-0.1))
+        # The footprint may take in open floor. A short robot's map has no table tops, though.
+        roofed = occupancy.at(points, FREE) != FREE
+        points = points[roofed] if roofed.sum() > len(points) / 3 else points
     else:
         points = _lattice(place.footprint.buffer(BEHIND_DEPTH) - place.footprint.buffer(0.1))
         points = points[occupancy.at(points, FREE) <= FREE]

@@ -3,15 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from cow_nav.exploration import hiding
-from cow_nav.exploration.errands import OUT_OF_REACH, Errand, Errands, Logbook
+from cow_nav.exploration.errands import Errand, Errands, Logbook
 from cow_nav.exploration.survey import Scene
 from cow_nav.language.description import Description
-from cow_nav.localization.grounding import PLAUSIBLE, Match, ground
+from cow_nav.localization.grounding import DISMISSED, PLAUSIBLE, Match, ground
+from cow_nav.mapping.coverage import UP_CLOSE
 from cow_nav.settings import Settings
 
+PACE, TIME_TO_ARRIVE = 0.7, 18.0  # the share of top speed that a trip averages, and seconds
 PROMISING = 0.12
-PROMISING_AGAIN = 0.25  # after one close look has not settled it
+PROMISING_AGAIN = 0.2  # after one close look has not settled it
 UNMISTAKABLE = 0.72
 NEIGHBOURHOOD = 0.8
 ABOVE_SIGHT = 0.3  # a surface this far above the camera hides what is on it
@@ -24,12 +28,15 @@ class Policy:
         self._description, self._settings = description, settings
         self.log = Logbook()
         self.thorough = True
-        self._out_of_reach = False
+        self._out_of_reach = self._settling = False
 
-    def choose(self, scene: Scene, hurried: bool) -> Errand | None:
-        """None when there is nothing left to try. If `hurried`, it settles for its best guess."""
+    def choose(self, scene: Scene, time_left: float) -> Errand | None:
+        """None when there is nothing left to try. It keeps time to reach its best guess."""
         errands = Errands(scene, self.log, self._settings.radius)
-        return next(filter(None, self._choose(scene, errands, hurried)), None)
+        return next(filter(None, self._choose(scene, errands, time_left)), None)
+
+    def is_late(self, time_left: float) -> bool:
+        return time_left < self._settings.time_limit / 2
 
     def why_not_found(self, scene: Scene) -> str:
         if self._out_of_reach:
@@ -40,16 +47,21 @@ class Policy:
         too_high = found and all(m.thing.top > camera.camera_height + ABOVE_SIGHT for m in found)
         return "not_visible" if camera.too_dark or too_high else "covered"
 
-    def _choose(self, scene: Scene, errands: Errands, hurried: bool) -> Iterator[Errand | None]:
+    def _choose(self, scene: Scene, errands: Errands, time_left: float) -> Iterator[Errand | None]:
         """All that is worth doing, most pressing first. The first that can be done is done."""
         targets = ground(self._description, scene.candidates.things)
         certain = [match for match in targets if match.confirmed]
         guesses = [match for match in targets if match.plausible]
         anchors = self._anchors(scene)
 
-        yield from (errands.approach(match) for match in certain)
-        if hurried:
-            yield from (errands.approach(m, OUT_OF_REACH) for m in guesses + self._unsure(scene))
+        for match in certain:
+            yield from errands.go_to(match)
+        for match in (guesses + self._unsure(scene))[:1]:
+            last_chance = (
+                next(filter(None, errands.go_to(match)), None) if self.is_late(time_left) else None
+            )
+            self._settling |= bool(last_chance and self._time_for(last_chance, errands) > time_left)
+            yield last_chance if self._settling else None
         for match in filter(self._is_promising, targets):
             yield errands.inspect(match, NEIGHBOURHOOD if self._description.relations else 0.0)
         for anchor in anchors:
@@ -59,13 +71,14 @@ class Policy:
         self.thorough = not self._unsure(scene)
         yield errands.explore(self.thorough, pull=next(iter(certain + anchors), None))
         self._out_of_reach = bool(guesses)
-        yield from (errands.approach(match, OUT_OF_REACH) for match in guesses)
+        for match in guesses:
+            yield from errands.go_to(match)
 
     def _search_at(self, anchor: Match, scene: Scene, errands: Errands) -> Iterator[Errand | None]:
         """Make sure of an anchor, then look where it says that the target is."""
         place = self._description.hiding_place
         if not place or anchor.thing.noun != place.anchors[0].noun:
-            if not self.log.inspections(anchor.thing):
+            if not self.log.inspections(anchor.thing) and not self._passed_by(anchor, scene):
                 yield errands.inspect(anchor, NEIGHBOURHOOD)
             return
         if not anchor.confirmed and self._is_promising(anchor):
@@ -77,21 +90,34 @@ class Policy:
         singled_out = bool(place.anchors[0].attributes)
         peeked = bool(self.log.peeked_from[anchor.thing.id])
         if anchor.confirmed and peeked and (shut or singled_out) and anchor in self._unsure(scene):
-            yield errands.approach(anchor)
+            yield from errands.go_to(anchor)
 
     def _anchors(self, scene: Scene) -> list[Match]:
         """Things that may be what the target is said to be on, under or near."""
         relations = [r for r in self._description.relations if not r.negated and r.kind != "with"]
-        matches = (ground(relation.anchors[0], scene.candidates.things) for relation in relations)
-        return [m for found in matches for m in found if self._promise(m) >= PROMISING_AGAIN]
+        relation = self._description.hiding_place or next(iter(relations), None)
+        found = ground(relation.anchors[0], scene.candidates.things) if relation else []
+        return [match for match in found if self._promise(match) >= PROMISING_AGAIN]
+
+    def _passed_by(self, anchor: Match, scene: Scene) -> bool:
+        """A neighbour seen up close has shown what is near it. A support gets a look anyway."""
+        close = scene.coverage.at(np.array(anchor.thing.corners), 0) & UP_CLOSE
+        return self._description.relations[0].kind != "on" and bool(close.all())
 
     def _unsure(self, scene: Scene) -> list[Match]:
         things = scene.candidates.things
         return hiding.unseen_places(self._description, things, scene.occupancy, scene.coverage)
 
+    def _time_for(self, errand: Errand, errands: Errands) -> float:
+        return errands.cost_of(errand) / (PACE * self._settings.max_speed) + TIME_TO_ARRIVE
+
     def _is_promising(self, match: Match) -> bool:
         needed = PROMISING_AGAIN if self.log.inspections(match.thing) else PROMISING
-        return not match.confirmed and self._promise(match) >= needed
+        return (
+            not match.confirmed
+            and match.thing.confidence > DISMISSED
+            and self._promise(match) >= needed
+        )
 
     def _promise(self, match: Match) -> float:
         """Its confidence, giving the benefit of the doubt to what a closer look could change."""

@@ -12,7 +12,6 @@ from cow_nav.localization.grounding import Match
 from cow_nav.messages import Look, Outcome, Progress, Result, Status, Thing
 from cow_nav.settings import Settings
 
-HURRY_AFTER = 0.85  # of the time limit
 SAME_GOAL = 0.35
 
 
@@ -64,7 +63,7 @@ class Search:
         if elapsed >= self._time_limit:
             self.end("not_found", "timeout")
         elif self.look is None:
-            self._reconsider(scene, hurried=elapsed > HURRY_AFTER * self._time_limit)
+            self._reconsider(scene, self._time_limit - elapsed)
 
     def end(self, outcome: Outcome, reason: str | None = None, at: Match | None = None) -> None:
         scene = self._scene
@@ -98,15 +97,15 @@ class Search:
         self._policy.log.record(errand, scene, reached)
         self.errand = self.look = None
 
-    def _reconsider(self, scene: Scene, hurried: bool) -> None:
+    def _reconsider(self, scene: Scene, time_left: float) -> None:
         """Keep to the errand, unless it is spent or new evidence points elsewhere."""
         policy, old = self._policy, self.errand
         if old and not policy.log.still_worthwhile(old, scene, policy.thorough):
             old = None
-        if old and scene.candidates.things == self._chosen_on and not hurried:
+        if old and scene.candidates.things == self._chosen_on and not policy.is_late(time_left):
             return
         self._chosen_on = scene.candidates.things
-        self.errand = new = policy.choose(scene, hurried)
+        self.errand = new = policy.choose(scene, time_left)
         if new is None:
             self.end("not_found", policy.why_not_found(scene))
         elif old and _same_purpose(old, new):
@@ -131,6 +130,6 @@ def _in_words(errand: Errand, search: Search) -> str:
     noun, place = errand.subject.thing.noun, search.description.hiding_place
     if errand.activity == "peeking" and place:
         return f"looking {place.kind} the {noun}"
-    if errand.activity == "approaching":
+    if errand.activity in ("scouting", "approaching"):
         return f"going to the {noun}"
     return f"taking a closer look at what may be the {noun}"

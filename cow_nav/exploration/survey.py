@@ -8,6 +8,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from cow_nav.control.planner import Routes
+from cow_nav.exploration.frontiers import find_chokes
 from cow_nav.geometry import Array, Pose, wrap_angle
 from cow_nav.mapping import coverage
 from cow_nav.mapping.grid import FREE, TALL, UNKNOWN, Grid
@@ -21,8 +22,8 @@ MOST_PLACES = 160
 VIEW_SHARE = 0.85  # the very edge of the image is not to be relied on
 
 # Worth of a square metre, against one of unknown floor beyond a frontier.
-FURNITURE_WORTH, FLOOR_WORTH = 1.5, 0.2
-LEAST_GAIN = 0.3
+FURNITURE_WORTH, FLOOR_WORTH, CHOKE_WORTH = 1.5, 0.12, 25.0
+LEAST_GAIN = 0.35
 # Costs, in metres of driving.
 COST_OF_A_LOOK, COST_PER_RADIAN = 1.2, 0.45
 PULL_RANGE, PULL = 2.0, 3.0
@@ -32,7 +33,7 @@ _RANGES = np.arange(2 * STEP, REACH, STEP, dtype=np.float32)
 _OFFSETS = (np.c_[np.cos(_ANGLES), np.sin(_ANGLES)][:, None] * _RANGES[:, None]).astype(np.float32)
 _AREAS = _RANGES * STEP * math.tau / RAYS
 
-_OBSTACLE, _SCREEN, _UNKNOWN, _FURNITURE, _FLOOR = (1 << bit for bit in range(5))
+_OBSTACLE, _SCREEN, _UNKNOWN, _FURNITURE, _FLOOR, _CHOKE = (1 << bit for bit in range(6))
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Scene:
 class Survey:
     def __init__(self) -> None:
         self._tried: Grid | None = None
+        self._chokes: Grid | None = None
 
     def next_view(
         self, scene: Scene, routes: Routes, thorough: bool, pull: Array | None, used: list[Array]
@@ -57,7 +59,15 @@ class Survey:
 
         Unless `thorough`, only unknown floor counts. Views near `pull` are preferred.
         """
-        places, costs = routes.places(SPACING)
+        if view := self._next_view(scene, routes, thorough, pull, used):
+            return view
+        self._chokes = find_chokes(routes)
+        return self._next_view(scene, routes, thorough, pull, used)
+
+    def _next_view(
+        self, scene: Scene, routes: Routes, thorough: bool, pull: Array | None, used: list[Array]
+    ) -> Pose | None:
+        places, costs = routes.places(SPACING if self._chokes is None else SPACING / 2)
         usable = np.ones(len(places), bool)
         for place in used:
             usable &= np.linalg.norm(places - place, axis=1) > SPACING
@@ -92,6 +102,8 @@ class Survey:
         obstacle = cv2.dilate((cells > FREE).view(np.uint8), thick)
         screen = cv2.dilate((cells == TALL).view(np.uint8), thick)
         wanted = (cells == UNKNOWN) * np.uint8(_UNKNOWN)
+        if self._chokes is not None:
+            wanted[self._chokes.resampled(grid) & (cells == UNKNOWN)] = _CHOKE
         if thorough:
             far = (scene.coverage.resampled(grid) & coverage.UP_CLOSE) == 0
             wanted[far & (cells == FREE)] = _FLOOR
@@ -110,6 +122,7 @@ def _worth(interest: Grid, places: Array, blind_radius: float) -> Array:
     close &= blind_radius / 2 + STEP < _RANGES
     return _AREAS * (
         (floor_shows & (flags & _UNKNOWN > 0))
+        + (floor_shows & (flags & _CHOKE > 0)) * np.float32(CHOKE_WORTH)
         + (close & (flags & _FURNITURE > 0)) * np.float32(FURNITURE_WORTH)
         + (close & (flags & _FLOOR > 0)) * np.float32(FLOOR_WORTH)
     )
@@ -126,7 +139,8 @@ def _best_view(pose: Pose, places: Array, costs: Array, gains: Array, pull: Arra
     offsets = places - pose.xy
     course = np.where(costs > 0, np.arctan2(offsets[:, 1], offsets[:, 0]), pose.yaw)[:, None]
     turning = np.abs(wrap_angle(course - pose.yaw)) + np.abs(wrap_angle(_ANGLES - course))
-    value = gains / (COST_OF_A_LOOK + costs[:, None] + COST_PER_RADIAN * turning)
+    # The root has it finish one room before the next, and so saves coming back.
+    value = np.sqrt(gains.clip(0)) / (COST_OF_A_LOOK + costs[:, None] + COST_PER_RADIAN * turning)
     if pull is not None:
         value *= 1 + PULL * np.exp(-np.linalg.norm(places - pull, axis=1) / PULL_RANGE)[:, None]
     place, ray = np.unravel_index(np.where(gains >= LEAST_GAIN, value, 0).argmax(), value.shape)

@@ -12,8 +12,9 @@ from cow_nav.geometry import Array, Pose
 from cow_nav.mapping.grid import TALL
 
 SPACING = 0.1
-RANGE_COST = 4.0  # metres of driving that one metre off the best range is worth
+RANGE_COST = 5.0  # metres of driving that one metre off the best range is worth
 FRESH_VIEWPOINT = 0.45
+SAME_SIDE = math.radians(45)
 SAME_LOOK = 0.42  # radians
 SIGHT_STEP = 0.04
 WIDEST_SLANT = math.radians(55)
@@ -29,7 +30,8 @@ class Sight:
     furthest: float
     body: shapely.Geometry | None = None  # ranges count from this, where it is given
     blocked_by: int = TALL  # the lowest occupancy value that hides the spot
-    unblocked_within: float = 0.45  # what the spot rests on or in does not hide it
+    unblocked_within: float = 0.45  # what the spot rests on or in does not hide it...
+    seen_from: Array | None = None  # ...from the side where it was seen; elsewhere it may be a wall
     outward: Array | None = None  # a unit vector, if it shows from one side only
 
     def granted_at(self, pose: Pose) -> bool:
@@ -70,7 +72,12 @@ def standpoint(sight: Sight, routes: Routes, used: Sequence[Array]) -> tuple[Pos
 def _in_sight(sight: Sight, routes: Routes, places: Array) -> Array:
     offsets = places - sight.spot[:2]
     distances = np.linalg.norm(offsets, axis=1, keepdims=True).clip(1e-6)
-    steps = np.arange(sight.unblocked_within, distances.max(initial=0), SIGHT_STEP)
+    starts = np.full_like(distances, sight.unblocked_within)
+    if sight.seen_from is not None:
+        side = sight.seen_from - sight.spot[:2]
+        same_side = offsets / distances @ side >= np.linalg.norm(side) * math.cos(SAME_SIDE)
+        starts[~same_side] = 2 * SIGHT_STEP
+    steps = np.arange(0, distances.max(initial=0), SIGHT_STEP)
     lines = sight.spot[:2] + (offsets / distances)[:, None] * steps[:, None]
     blocked = routes.space.occupancy.at(lines, 0) >= sight.blocked_by
-    return ~(blocked & (steps < distances)).any(1)
+    return ~(blocked & (steps >= starts) & (steps < distances)).any(1)

@@ -46,7 +46,6 @@ ATTRIBUTES = {
         "ceramic, porcelain, china, clay",
         "fabric, cloth, cotton, woollen, upholstered",
         "leather",
-        "wicker",
     ),
     "size": _synonyms(
         "small, little, tiny, smaller, smallest, short, shorter",

@@ -10,11 +10,12 @@ from cow_nav.language.description import Attribute, Description, Relation
 from cow_nav.localization.relations import RELATIONS, between, on_the_floor
 from cow_nav.messages import Thing
 
-CONFIRMED = 0.5
-PLAUSIBLE = 0.4  # enough, when no better look is to be had
+CONFIRMED = 0.45
+PLAUSIBLE = 0.28  # enough, when no better look is to be had
+DISMISSED = 0.08  # a thing less sure than this is not worth another look
 FAINTEST = 0.03
-CONVINCING_ANCHOR = 0.35  # a thing in just the right place need not be as sure as a target
-CONVINCING_ATTRIBUTE = 0.45
+CONVINCING_ANCHOR = 0.3  # a thing in just the right place need not be as sure as a target
+CONVINCING_ATTRIBUTE = 0.4
 # What lying where it was said to be does to a thing's odds. Few things lie in a hiding place.
 PLACE_ODDS, HIDING_PLACE_ODDS = 2.5, 6.0
 SIZE_CONTRAST = 1.25
@@ -58,7 +59,8 @@ def _attribute_fit(thing: Thing, attribute: Attribute, alike: Sequence[Thing]) -
         ratios = ((t.size / thing.size) ** sign for t in alike if t.confidence >= CONFIRMED)
         return 0.4 if any(ratio > SIZE_CONTRAST for ratio in ratios) else 1.0
     seen = thing.attributes[attribute.value]
-    fit = min(1.0, (1 - seen if attribute.negated else seen) / CONVINCING_ATTRIBUTE)
+    evidence = max(0.0, 2 * CONVINCING_ATTRIBUTE - seen) if attribute.negated else seen
+    fit = min(1.0, evidence / CONVINCING_ATTRIBUTE)
     # Materials and rooms are hard to tell from a picture, so they weigh less than colours.
     return fit if attribute.kind == "colour" else fit**0.3
 

@@ -10,6 +10,7 @@ from cow_nav.localization.localizer import Proposal
 
 SAMPLES = 18
 FLOOR_HEIGHT = 0.03
+EDGE_PIXELS = 6
 FURTHEST = 7.0
 
 
@@ -17,9 +18,11 @@ FURTHEST = 7.0
 class Sighting:
     proposal: Proposal
     points: Array  # (n, 3)
+    colors: Array  # (n, 3)
     viewpoint: Array  # where the camera was
     size: float  # the longer side of the box, in metres at the thing's depth
     pixels: float  # the same in pixels
+    cut_off: bool  # by the edge of the image
     focused: bool  # it lay within a hard look
 
     @cached_property
@@ -55,4 +58,8 @@ def lift(frame: Frame, proposal: Proposal, focused: bool = False) -> Sighting | 
     pixels = max(right - left, bottom - top)
     size = pixels * distance / frame.intrinsics.fx
     within = solid & (depth > distance - 0.05 - 0.5 * size) & (depth < distance + 0.05 + 0.8 * size)
-    return Sighting(proposal, points[within], frame.position, size, pixels, focused)
+    cut_off = min(left, frame.intrinsics.width - right) < EDGE_PIXELS
+    colors = frame.color[rows, columns][within]
+    return Sighting(
+        proposal, points[within], colors, frame.position, size, pixels, cut_off, focused
+    )

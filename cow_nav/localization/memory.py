@@ -1,5 +1,6 @@
 """Things in 3D, with the evidence for and against each."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -15,7 +16,9 @@ SAME_VIEWPOINT = 0.35
 CLEAR_PIXELS = 48  # a thing this large in the image is judged at full weight
 CLOSE_RANGE = 1.6
 DOUBT = 0.25  # weight of the prior that nothing is there
+CUT_OFF_WEIGHT = 0.5
 MISS_WEIGHT = 0.4
+LARGE = 0.8
 MOST_VIEWS = 12
 MOST_TRACKS = 300
 
@@ -27,7 +30,7 @@ class View:
 
     @property
     def weight(self) -> float:
-        return _clarity(self.sighting.pixels)
+        return _clarity(self.sighting.pixels) * (CUT_OFF_WEIGHT if self.sighting.cut_off else 1)
 
     @property
     def worth(self) -> float:
@@ -74,10 +77,19 @@ class Track:
         if sighting.proposal.noun != self.thing.noun:
             return False
         size = self.views[0].sighting.size
+        if math.dist(self.thing.position, sighting.centre) > 0.5 + size + sighting.size:
+            return False
         if not 0.3 < sighting.size / size < 1 / 0.3:
             return False
+        if min(size, sighting.size) > LARGE and self._overlaps(sighting):
+            return True
         gap = np.linalg.norm(self.points - sighting.centre, axis=1).min()
         return bool(gap < 0.06 + 0.25 * min(size, sighting.size) + 0.04 * sighting.range)
+
+    def _overlaps(self, sighting: Sighting) -> bool:
+        """Two views of a large thing may each hold a different end of it."""
+        gaps = np.linalg.norm(sighting.points[::8, None] - self.points[::4], axis=2).min(1)
+        return bool(np.mean(gaps < 0.15) > 0.15)
 
 
 class ObjectMemory:

@@ -14,8 +14,9 @@ from cow_nav.localization.patches import busiest_patches, cut_patches, fit_canva
 from cow_nav.localization.vocabulary import NOUNS, Rivals
 
 PATCH_BUDGET = 192  # of 576; time is in proportion
-FAINTEST, FAINTEST_FOCUSED = 0.01, 0.002
-MOST_PER_NOUN = 5
+FAINTEST, FOCUS_GAIN = 0.01, 5.0
+SMALL = 0.3  # of the image's width
+MOST_PER_NOUN = 10
 OVERLAP = 0.4
 RIVAL_WEIGHT = 0.6
 
@@ -66,16 +67,16 @@ class Owl:
         logits = (weights @ self._model.text(nouns).T + bias).T
         rival_logits = weights @ self._rival_vectors.T + bias
         focused = _well_inside(boxes, window) & (not is_whole(window, frame))
+        small = (boxes[:, 2:] - boxes[:, :2]).max(1) < SMALL * frame.intrinsics.width
         proposals = []
         for noun, own, rivals in zip(nouns, logits, self._rivals.masks(nouns), strict=True):
             beaten_by = (rival_logits[:, rivals].max(1) - own).clip(0)
             scores = expit(own - RIVAL_WEIGHT * beaten_by)
-            # OWL-ViT boxes a thing in an odd place well, and names it by the place: a mug on the
-            # floor is a ball. So in a hard look, whatever it boxes is put to the verifier.
-            hopes = np.where(
-                focused, expit(own + beaten_by / 2) * FAINTEST / FAINTEST_FOCUSED, scores
-            )
-            proposals += [Proposal(noun, boxes[i], float(scores[i])) for i in _peaks(boxes, hopes)]
+            # OWL-ViT boxes small things well and often misnames them: a mug on the floor is a
+            # ball. So whatever it boxes is put to the verifier, and in a hard look however faintly.
+            misnamed = expit(own + beaten_by / 2) * np.where(focused, FOCUS_GAIN, small)
+            hopes = np.maximum(scores, misnamed)
+            proposals += [Proposal(noun, boxes[i], float(scores[i])) for i in peaks(boxes, hopes)]
         return proposals
 
 
@@ -96,6 +97,6 @@ def _well_inside(boxes: Array, window: Array) -> Array:
     return inside & (sizes[:, 0] < 0.5 * (window[2] - window[0]))
 
 
-def _peaks(boxes: Array, scores: Array) -> Sequence[int]:
+def peaks(boxes: Array, scores: Array) -> Sequence[int]:
     rectangles = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
     return cv2.dnn.NMSBoxes(rectangles, scores, FAINTEST, OVERLAP)[:MOST_PER_NOUN]

@@ -9,6 +9,7 @@ import numpy as np
 from cow_nav.geometry import Array, Frame, Pose
 from cow_nav.language import words
 from cow_nav.language.description import Attribute, Description
+from cow_nav.localization.grounding import DISMISSED, FAINTEST
 from cow_nav.localization.lifting import Sighting, lift
 from cow_nav.localization.localizer import Localizer, Proposal, is_whole, whole
 from cow_nav.localization.memory import ObjectMemory, same_view
@@ -16,13 +17,14 @@ from cow_nav.localization.verifier import Verifier
 from cow_nav.mapping.coverage import Coverage
 from cow_nav.messages import Candidates, Look
 
-NOVEL_SHARE = 0.33  # frames with less that is new are skipped
+NOVEL_SHARE = 0.2  # frames with less that is new are skipped
 DARK = 20  # mean grey level
 UNMOVED = 0.1  # metres or radians
-CROPS_PER_FRAME = 2  # for each description
+CROPS_PER_FRAME, CROPS_PER_DESCRIPTION = 3, 1
 SETTLED_CONFIDENCE, SETTLED_VIEWS = 0.6, 3
 ANCHOR_PRIORITY = 0.4
-FAINTEST_ANCHOR = 0.025
+FAINT, SMALLEST_FAINT = 0.025, 20  # a faint proposal needs this many pixels to be worth a crop
+MARKEDLY = 1.4
 SMALLEST_WINDOW = 96  # pixels
 
 
@@ -46,10 +48,10 @@ class Perception:
         steerable: bool = True,
     ) -> None:
         """A recording is not `steerable`: with no going back for a look, less is skipped."""
-        self._novel_share = NOVEL_SHARE if steerable else NOVEL_SHARE / 4
+        self._novel_share = NOVEL_SHARE if steerable else NOVEL_SHARE / 2
         self._localizer, self._verifier = localizer, verifier
         self._targets = {description.noun for description in descriptions}
-        self._crop_budget = CROPS_PER_FRAME * len(descriptions)
+        self._crop_budget = CROPS_PER_FRAME + CROPS_PER_DESCRIPTION * len(descriptions)
         self._asked: dict[str, set[Attribute]] = defaultdict(set)
         for part in (part for description in descriptions for part in description.walk()):
             if part.noun not in words.FLOORS or part.noun in self._targets:
@@ -91,7 +93,7 @@ class Perception:
         """What is believed now that `frame` has been dealt with."""
         return Candidates(
             stamp=frame.stamp,
-            things=self.memory.things,
+            things=tuple(thing for thing in self.memory.things if thing.confidence > FAINTEST),
             viewpoint=base,
             field_of_view=frame.field_of_view,
             blind_radius=frame.blind_radius,
@@ -102,8 +104,11 @@ class Perception:
 
     def _remember(self, frame: Frame, sightings: list[Sighting]) -> dict[int, Array]:
         ranked = sorted(((self._priority(s), s) for s in sightings), key=lambda pair: -pair[0])
-        budget = self._crop_budget * (2 if any(sighting.focused for sighting in sightings) else 1)
-        chosen = [sighting for priority, sighting in ranked if priority > 0][:budget]
+        worthwhile = [sighting for priority, sighting in ranked if priority > 0]
+        chosen, passed_over = worthwhile[: self._crop_budget], worthwhile[self._crop_budget :]
+        # Faint hopes for the target must not starve the anchors, on whose extent relations rest.
+        if all(sighting.proposal.noun in self._targets for sighting in chosen):
+            chosen += [s for s in passed_over if s.proposal.noun not in self._targets][:1]
         if not chosen:
             return {}
         verdicts = self._verifier.verify(frame, [s.proposal for s in chosen], self._asked)
@@ -117,17 +122,19 @@ class Perception:
     def _priority(self, sighting: Sighting) -> float:
         """How much a crop's time is worth spending on this; 0 if it would tell nothing new."""
         relevancy, is_target = sighting.proposal.relevancy, sighting.proposal.noun in self._targets
-        if not is_target and relevancy < FAINTEST_ANCHOR:
+        if relevancy < FAINT and (not is_target or sighting.pixels < SMALLEST_FAINT):
             return 0.0
         for track in self.memory.matching(sighting):
-            earlier = (view.sighting for view in track.views)
-            if any(
-                same_view(sighting, s) and relevancy < 1.5 * s.proposal.relevancy for s in earlier
-            ):
+            thing, earlier = track.thing, [view.sighting for view in track.views]
+            stronger = relevancy > MARKEDLY * max(s.proposal.relevancy for s in earlier)
+            clearer = sighting.pixels > MARKEDLY * max(s.pixels for s in earlier)
+            repeated = any(same_view(sighting, s) for s in earlier)
+            if (repeated or thing.confidence < DISMISSED) and not (stronger or clearer):
                 return 0.0
-            thing = track.thing
             if thing.confidence > SETTLED_CONFIDENCE and thing.views >= SETTLED_VIEWS:
                 relevancy /= thing.views**2
+            elif is_target:
+                relevancy += thing.confidence
         return relevancy + sighting.focused if is_target else relevancy * ANCHOR_PRIORITY
 
 

@@ -12,11 +12,14 @@ from cow_nav.geometry import Array, Frame
 from cow_nav.language import words
 from cow_nav.language.description import Attribute
 from cow_nav.localization.clip_grad import ClipModel
+from cow_nav.localization.colours import colour_fit
+from cow_nav.localization.lifting import lift
 from cow_nav.localization.localizer import Proposal, pixels_in
 from cow_nav.localization.vocabulary import Rivals, clip_text
 
 CLIP_TEMPERATURE = 100.0
 CROP_MARGIN = 1.25
+PIXEL_WEIGHT = 0.7  # in a colour, against CLIP's opinion
 SMALLEST_CROP = 32
 
 # A logistic fit of "is it that noun?" to the two models' log scores, on development homes. The
@@ -61,6 +64,10 @@ class ClipVerifier:
                 for a in asked[proposal.noun]
                 if a.kind in _CAPTIONS
             }
+            colours = [a.value for a in asked[proposal.noun] if a.kind == "colour"]
+            if colours and (sighting := lift(frame, proposal)):
+                for name in set(colours):
+                    fits[name] += PIXEL_WEIGHT * (colour_fit(sighting.colors, name) - fits[name])
             evidence = PER_RELEVANCY * math.log(max(proposal.relevancy, LEAST_RELEVANCY))
             evidence += PER_CLIP * self.log_odds(crop, proposal.noun)
             verdicts.append(Verdict(float(expit(INTERCEPT + evidence)), fits))

@@ -38,7 +38,7 @@ def test_misses_count_against_a_thing_that_has_gone():
     look_from(world, perception, 0.0)
     assert perception.memory.things[0].confidence > CONFIRMED
     world.boxes.remove(BIN)
-    look_from(world, perception, 0.5, -0.5, 1.0, -1.0)
+    look_from(world, perception, 0.5, -0.5, 1.0, -1.0, 1.5)
     assert perception.memory.things[0].confidence < CONFIRMED
 
 
