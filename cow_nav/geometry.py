@@ -15,6 +15,8 @@ from transforms3d.euler import euler2mat
 
 Array = NDArray[Any]
 
+LEAST_RANGE = 0.8  # no common depth camera is blind further out than this
+
 BODY_FROM_OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
 
 
@@ -126,12 +128,15 @@ class Frame:
         rays = self._edge_rays
         return float(np.ptp(wrap_angle(np.arctan2(rays[:, 1], rays[:, 0]) - self.heading)))
 
-    @property
+    @cached_property
     def blind_radius(self) -> float:
-        """How far from the camera the visible floor begins."""
+        """How far from the camera the visible floor begins, by its view and its least range."""
         rays = self._edge_rays
         descent = (-rays[:, 2] / np.hypot(rays[:, 0], rays[:, 1])).max()
-        return float(self.position[2] / max(descent, 1e-3))
+        least_range = self.sampled_depth.min(initial=LEAST_RANGE, where=self.sampled_depth > 0)
+        return float(
+            max(self.position[2] / max(descent, 1e-3), least_range / math.hypot(1, descent))
+        )
 
     @property
     def stride(self) -> int:
@@ -151,10 +156,10 @@ class Frame:
     def unproject(self, rows: Array, columns: Array) -> Array:
         """The world points that these pixels measured."""
         camera, depth = self.intrinsics, self.depth[rows, columns]
-        right, down = (columns - camera.cx) / camera.fx, (rows - camera.cy) / camera.fy
-        optical = np.stack([right * depth, down * depth, depth], -1, dtype=np.float32)
-        pose = self.camera_pose.astype(np.float32)
-        return (optical.reshape(-1, 3) @ pose[:3, :3].T + pose[:3, 3]).reshape(optical.shape)
+        right = ((columns - camera.cx) / camera.fx).astype(np.float32)
+        down = ((rows - camera.cy) / camera.fy).astype(np.float32)
+        axes = self.camera_pose[:3].astype(np.float32)
+        return np.stack([(x * right + y * down + z) * depth + at for x, y, z, at in axes], -1)
 
     def project(self, points: Array) -> tuple[Array, Array, Array]:
         """Column, row and depth of world points (n, 3). Depth is negative behind the camera."""

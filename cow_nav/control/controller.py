@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from cow_nav.control.follower import Follower, Velocity, rest_of
-from cow_nav.control.planner import FreeSpace, Routes
+from cow_nav.control.planner import FreeSpace, plan_path
 from cow_nav.geometry import Array, Pose, wrap_angle
 from cow_nav.mapping.grid import FREE, TALL, Grid
 from cow_nav.messages import XY, Candidates, Progress
@@ -86,7 +86,7 @@ class Controller:
             return Velocity()
         cut_off = self.path is not None and not space.allows(self.path)
         if cut_off or now - self._planned_at > REPLAN_PERIOD:
-            self.path, self._planned_at = Routes(space, pose.xy, goal.xy).path_to(goal.xy), now
+            self.path, self._planned_at = plan_path(space, pose.xy, goal.xy), now
         # Stuck, or swinging between two ways round: either way it gets nowhere new.
         if all(pose.distance_to(place) > NEW_GROUND for place in self._visited):
             self._visited.append(pose.xy)

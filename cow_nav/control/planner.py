@@ -13,6 +13,7 @@ SAFE_MARGIN = 0.05
 PLANNING_MARGIN = 0.08
 UNKNOWN_LEEWAY = 0.04  # unseen floor needs less of a margin: nothing was measured near its edge
 COMFORT = 0.3  # paths keep this much more room where it costs little
+LARGE_MAP = 70_000  # cells
 ESCAPE_RANGE, ESCAPE_COST = 0.45, 6.0
 
 
@@ -64,22 +65,32 @@ class FreeSpace:
         return int(row), int(column)
 
 
+def plan_path(space: FreeSpace, start: Array, goal: Array) -> Array | None:
+    """Points (n, 2) from the start to the goal, or None if there is no way."""
+    costs, ends = space.step_costs(start), np.array([space.cell(start), space.cell(goal)])
+    cells = None
+    if costs.size > LARGE_MAP:
+        # Blocks of four cells, each as dear as its dearest. Only a narrow way needs the rest.
+        blocks = _cheapest(cv2.dilate(costs, np.ones((2, 2)), anchor=(0, 0))[::2, ::2], ends // 2)
+        if blocks is not None:
+            doubled = np.repeat(2 * blocks + 0.5, 2, axis=0)
+            cells = (doubled[:-1] + doubled[1:]) / 2
+    cells = _cheapest(costs, ends) if cells is None else cells
+    return None if cells is None else np.vstack([start, space.room.centres(*cells[1:-1].T), goal])
+
+
+def _cheapest(costs: Array, ends: Array) -> Array | None:
+    search = MCP_Geometric(costs)
+    total, _ = search.find_costs(ends[:1], ends[1:])
+    return np.array(search.traceback(ends[1])) if np.isfinite(total[tuple(ends[1])]) else None
+
+
 class Routes:
-    """Cheapest paths from `start`: to everywhere, or only as far out as `until`."""
+    """The cost of getting from `start` to everywhere."""
 
-    def __init__(self, space: FreeSpace, start: Array, until: Array | None = None) -> None:
+    def __init__(self, space: FreeSpace, start: Array) -> None:
         self.space, self._start = space, start
-        self._search = MCP_Geometric(space.step_costs(start))
-        ends = None if until is None else [space.cell(until)]
-        total, _ = self._search.find_costs([space.cell(start)], ends)
-        self.cost = space.room.holding(total * space.room.resolution)
-
-    def path_to(self, goal: Array) -> Array | None:
-        """Points (n, 2) from the start to the goal, or None if there is no way."""
-        if not np.isfinite(self.cost.at(goal, np.inf)):
-            return None
-        rows, columns = np.array(self._search.traceback(self.space.cell(goal))).T
-        return np.vstack([self._start, self.cost.centres(rows, columns)[1:-1], goal])
+        self.cost = space.cost_to(start, robot=start)
 
     def places(self, spacing: float) -> tuple[Array, Array]:
         """A lattice of reachable places to stand (n, 2), the start first, and the cost of each."""

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from cow_nav.geometry import Frame
+from cow_nav.geometry import LEAST_RANGE, Frame
 from cow_nav.mapping.grid import FREE, Grid
 
-NEAREST_DEPTH = 0.8  # no common camera is blind further out than this
 LOOK_AHEAD = 1.8
 LEAST_VALID = 0.1
 LEAST_VALID_AHEAD = 0.3
@@ -17,12 +16,12 @@ def is_blinded(frame: Frame, occupancy: Grid) -> bool:
     ahead = np.array([np.cos(frame.heading), np.sin(frame.heading)])
     line = frame.position[:2] + ranges[:, None] * ahead
     values = occupancy.at(line, FREE)
-    if (values[ranges < NEAREST_DEPTH] > FREE).any():
+    if (values[ranges < LEAST_RANGE] > FREE).any():
         return False
     if np.mean(frame.sampled_depth > 0) < LEAST_VALID:
         return True
     # Something that steps in closer than the camera's least range leaves a hole in the floor.
-    in_view = ranges > max(NEAREST_DEPTH, frame.blind_radius + 0.1)
+    in_view = ranges > max(LEAST_RANGE, frame.blind_radius + 0.1)
     floor = line[np.logical_and.accumulate(values == FREE) & in_view]
     lanes = (floor + side * np.array([-ahead[1], ahead[0]]) for side in (-0.1, 0.0, 0.1))
     points = np.pad(np.vstack(list(lanes)), ((0, 0), (0, 1)))

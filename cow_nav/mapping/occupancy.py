@@ -146,7 +146,8 @@ class OccupancyMap:
         depth, measured = frame.look_at(points)
         height = frame.position[2] * (1 - measured / np.maximum(depth, 1e-6))  # where the ray ended
         valid, tolerance = (measured > 0) & (depth < RANGE), self._floor_tolerance(depth)
-        level = valid & (np.abs(height) < tolerance)
+        # From a low camera, the foot of a wall is as low as the floor well behind it.
+        level = valid & (np.abs(height) < tolerance) & (measured > 0.96 * depth - RESOLUTION)
         missing = valid & (height < -np.maximum(DROP, 2 * tolerance))
         floor.cells[rows[level], columns[level]] = _SEEN
         floor.cells[rows[missing], columns[missing]] = _MISSING

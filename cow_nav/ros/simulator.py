@@ -82,8 +82,7 @@ class Simulator(CowNode):
     def _judge(self, result: Result) -> None:
         item = None
         if result.position is not None:
-            world = self.robot.pose.matrix @ np.linalg.inv(self.odometer.pose.matrix)
-            item = self.home.object_at((world @ (*result.position, 1))[:3])
+            item = self.home.object_at(self.odometer.in_world(result.position))
         if item and result.outcome == "inferred" and item.support is not None:
             item = self.home.item(item.support)
         truth = Truth(

@@ -1,6 +1,7 @@
 """The camera, drivers and flaws that the simulator has when it stands in for a robot."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -100,3 +101,7 @@ class Odometer:
         turn = wrap_angle(step.yaw) * (1 + self._drift) + self._drift * step.x
         counted = Pose(step.x * (1 + self._drift), step.y, turn)
         self._true, self.pose = true, Pose.from_matrix(self.pose.matrix @ counted.matrix)
+
+    def in_world(self, position: Sequence[float]) -> Array:
+        """Where a position in odometry truly is, if it was measured about now."""
+        return (self._true.matrix @ np.linalg.solve(self.pose.matrix, (*position, 1.0)))[:3]

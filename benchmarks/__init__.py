@@ -1,0 +1,1 @@
+"""Speed, memory and detection quality, beside the stock pipeline. Run with `make bench`."""
