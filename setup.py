@@ -48,6 +48,7 @@ setup(
             "hypothesis",
             "import-linter",
             "mypy",
+            "psutil",
             "pytest",
             "ruff",
             "types-pyyaml",

@@ -18,14 +18,17 @@ from cow_nav.sim.stand_in import STAND_INS, StandIn
 TARGETS = ("vase on the table", "bicycle", "shoes near the bed", "toaster")
 
 
-def run(minutes):
-    graph.prepare_environment(load_settings("sim"))
+def run():
     for width, height in ((640, 480), (1280, 720)):
-        STAND_INS["bench"] = replace(StandIn(), width=width, height=height, rate=15.0)
-        _measure(f"{width}x{height}", 60 * minutes)
+        measure(replace(StandIn(), width=width, height=height, rate=15.0), 60)
 
 
-def _measure(size, seconds):
+def measure(stand_in, seconds):
+    graph.prepare_environment(load_settings("sim"))
+    STAND_INS["bench"], size = (
+        stand_in,
+        f"{stand_in.width}x{stand_in.height} at {stand_in.rate:g} Hz",
+    )
     from cow_nav.ros import channels
     from cow_nav.ros.node import Outlet, ros_session, run_until
     from cow_nav.ros.simulator import Simulator
@@ -73,5 +76,5 @@ def _measure(size, seconds):
     )
     row(
         f"Memory of all nodes over {seconds / 60:g} min, {size}",
-        f"{memory[1]:.2f} GB early, {memory[-1]:.2f} GB at the end",
+        ", ".join(f"{used:.2f}" for used in memory[1::2]) + " GB",
     )

@@ -71,13 +71,12 @@ class Survey:
         usable = np.ones(len(places), bool)
         for place in used:
             usable &= np.linalg.norm(places - place, axis=1) > SPACING
-        usable[0] = True
         order = np.flatnonzero(usable)[np.argsort(costs[usable], kind="stable")]
         interest = self._interest(scene, thorough)
         # Nearest places first, so that the work does not grow with the home until it must.
         for batch in np.split(order, range(MOST_PLACES, len(order), MOST_PLACES)):
             gains = _view_gains(interest, places[batch], scene.candidates)
-            if gains.max() >= LEAST_GAIN:
+            if gains.max(initial=0) >= LEAST_GAIN:
                 return _best_view(scene.pose, places[batch], costs[batch], gains, pull)
         return None
 

@@ -11,7 +11,7 @@ from cow_nav.localization.relations import RELATIONS, between, on_the_floor
 from cow_nav.messages import Thing
 
 CONFIRMED = 0.45
-PLAUSIBLE = 0.28  # enough, when no better look is to be had
+PLAUSIBLE = 0.35  # enough, when no better look is to be had
 DISMISSED = 0.08  # a thing less sure than this is not worth another look
 FAINTEST = 0.03
 CONVINCING_ANCHOR = 0.3  # a thing in just the right place need not be as sure as a target

@@ -141,10 +141,12 @@ class Command:
     def __enter__(self):
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, failure, *_):
         if self.process.poll() is None:
             self.process.terminate()
-            self.process.communicate(timeout=20)
+            self.process.wait(20)
+        if failure:
+            print(*self.process.communicate())
 
     def find_nodes(self):
         pid = self.process.pid
