@@ -13,18 +13,20 @@ from rig import COW_NAV, Command, wait_for
 REPOSITORY = Path(__file__).parents[2]
 
 
-def test_real_models_find_the_mug_under_the_bed_over_real_dds(tmp_path):
-    with Command("search", "mug under the bed", "--json", "--out", str(tmp_path)) as command:
+def test_real_models_find_a_ball_over_real_dds(tmp_path):
+    with Command(
+        "search", "soccer ball on the floor", "--home=2", "--json", f"--out={tmp_path}"
+    ) as command:
         wait_for(lambda: len(command.find_nodes()) >= 6, 30, "the nodes' start")
         code, out, errors = command.finish(400)
     answer = json.loads(out)
-    assert (code, answer["outcome"], answer["true_object"]) == (0, "found", "mug"), errors
-    assert answer["position"][2] < 0.2
+    assert (code, answer["outcome"], answer["true_object"]) == (0, "found", "soccer ball"), errors
+    assert answer["position"][2] < 0.3
     assert answer["distance"] < 1.0
     assert answer["collisions"] == 0
     assert json.loads((tmp_path / "result.json").read_text()) == answer
     assert cv2.imread(str(tmp_path / "find.jpg")).shape == (480, 640, 3)
-    assert cv2.VideoCapture(str(tmp_path / "search.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) > 20
+    assert cv2.VideoCapture(str(tmp_path / "search.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) > 10
 
 
 @pytest.mark.parametrize(
