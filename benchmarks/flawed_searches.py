@@ -12,7 +12,7 @@ from cow_nav.control.controller import Controller
 from cow_nav.control.stall import Stall
 from cow_nav.geometry import Frame
 from cow_nav.localization.localizer import make_localizer
-from cow_nav.localization.verifier import ClipVerifier
+from cow_nav.localization.verifier import SiglipVerifier
 from cow_nav.mapping.blindness import is_blinded
 from cow_nav.searcher import Searcher
 from cow_nav.sensors.corrections import Leveller, upright
@@ -34,7 +34,7 @@ def search(name, seed, target):
         Controller(settings),
         Stall(),
     )
-    searcher = Searcher(target, settings, make_localizer("owl", 1), ClipVerifier(1))
+    searcher = Searcher(target, settings, make_localizer("owl", 1), SiglipVerifier(1))
     progress, tick, blinded = None, 0, 0
     with Renderer(home, stand_in.intrinsics) as renderer:
         while True:

@@ -11,8 +11,8 @@ from benchmarks import samples
 from benchmarks.measuring import average_precision, cpu_ms, row
 from cow_nav.localization import owl
 from cow_nav.localization.localizer import Proposal, make_localizer, place_in, whole
-from cow_nav.localization.models.catalog import OWL_WEIGHTS
-from cow_nav.localization.verifier import ClipVerifier
+from cow_nav.localization.models.catalog import WEIGHTS
+from cow_nav.localization.verifier import SiglipVerifier
 
 
 def run():
@@ -34,10 +34,10 @@ def run():
         for kind in ("owl", "clip-grad"):
             localizer = make_localizer(kind, 1)
             ours = cpu_ms(
-                lambda f, localizer=localizer: localizer.propose(f, ["mug"], whole(f)), frames[:10]
+                lambda f, localizer=localizer: localizer.examine(f, whole(f))(["mug"]), frames[:10]
             )
             row(f"`{kind}` frame, {name}", f"{ours:.0f} ms, {ours / baseline:.2f} of the baseline")
-    verifier, crop = ClipVerifier(1), [Proposal("mug", np.array([100, 100, 200, 200]), 0.1)]
+    verifier, crop = SiglipVerifier(1), [Proposal("mug", np.array([100, 100, 200, 200]), 0.1)]
     row(
         "Verifying one crop",
         f"{cpu_ms(lambda f: verifier.verify(f, crop, {'mug': set()}), frames[:10]):.0f} ms",
@@ -68,9 +68,9 @@ class StockOwl:
         from transformers import OwlViTForObjectDetection, OwlViTProcessor
 
         torch.set_num_threads(1)
-        self._processor = OwlViTProcessor.from_pretrained(OWL_WEIGHTS)
+        self._processor = OwlViTProcessor.from_pretrained(WEIGHTS["owl"])
         self._model = torch.inference_mode()(
-            OwlViTForObjectDetection.from_pretrained(OWL_WEIGHTS).forward
+            OwlViTForObjectDetection.from_pretrained(WEIGHTS["owl"]).forward
         )
 
     def __call__(self, frame, nouns):

@@ -18,7 +18,7 @@ from cow_nav.language.parser import parse
 from cow_nav.localization.grounding import ground
 from cow_nav.localization.localizer import make_localizer
 from cow_nav.localization.perception import Perception
-from cow_nav.localization.verifier import ClipVerifier
+from cow_nav.localization.verifier import SiglipVerifier
 from cow_nav.mapping.occupancy import OccupancyMap
 from cow_nav.messages import Result
 from cow_nav.sensors.bags import Bag, open_bag
@@ -40,7 +40,7 @@ class Locator:
         self._trail: list[np.ndarray] = []
 
     def watch(self, frames: Iterable[Frame]) -> None:
-        models = make_localizer(self._settings.localizer), ClipVerifier()
+        models = make_localizer(self._settings.localizer), SiglipVerifier()
         descriptions = list(self.descriptions.values())
         self._perception = perception = Perception(*models, descriptions, steerable=False)
         for frame in frames:

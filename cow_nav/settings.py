@@ -52,8 +52,8 @@ class Settings(BaseModel):
     camera_forward: float = Field(0.0, ge=-1.0, le=1.0)
     """With `camera_height`: how far it sits ahead of the centre of the base."""
 
-    localizer: Literal["owl", "clip-grad"] = "owl"
-    """The model that proposes where things are in an image."""
+    localizer: Literal["owl", "clip-grad", "multiscale"] = "owl"
+    """The model that proposes where things are. `multiscale` is for `locate` and GPUs."""
     time_limit: float = Field(600.0, gt=0, le=86_400)
     """A search ends after this long."""
     search_radius: float | None = Field(None, ge=1.0, le=70.0)

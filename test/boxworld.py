@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -143,10 +144,13 @@ class NameReader:
     def __init__(self, world):
         self._world, self._colours = world, {}
 
-    def propose(self, frame, nouns, window):
+    def examine(self, frame, window):
         _, owner = self._world.cast(frame.camera_pose, frame.intrinsics)
+        return partial(self._propose, owner, list(self._world.boxes))
+
+    def _propose(self, owner, boxes, nouns):
         proposals = []
-        for index, box in enumerate(self._world.boxes):
+        for index, box in enumerate(boxes):
             rows, columns = np.nonzero(owner == index)
             if box.name in nouns and len(rows) >= 9:
                 corners = np.array([columns.min(), rows.min(), columns.max() + 1, rows.max() + 1.0])

@@ -1,4 +1,4 @@
-"""Names for the colours of pixels. CLIP alone takes a crop's background for the thing's colour."""
+"""Names for the colours of pixels. SigLIP alone takes a crop's background for the thing's colour."""
 
 import cv2
 import numpy as np

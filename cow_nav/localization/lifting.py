@@ -24,6 +24,7 @@ class Sighting:
     pixels: float  # the same in pixels
     cut_off: bool  # by the edge of the image
     focused: bool  # it lay within a hard look
+    recalled: bool = False  # from before this search, so it may have gone since
 
     @cached_property
     def centre(self) -> Array:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+import cv2
 import numpy as np
 
 from cow_nav.geometry import Array, Frame
@@ -16,16 +17,24 @@ class Proposal:
     relevancy: float  # on OWL-ViT's scale, where 0.125 is a fair detection
 
 
+# Where each of some nouns may be in one frame. It can be kept, and asked about others later.
+Impression = Callable[[Sequence[str]], list[Proposal]]
+
+
 class Localizer(Protocol):
-    def propose(self, frame: Frame, nouns: Sequence[str], window: Array) -> list[Proposal]:
-        """Where each noun may be. A `window` smaller than the frame is a box to look hard at."""
+    def examine(self, frame: Frame, window: Array) -> Impression:
+        """A `window` smaller than the frame is a box to look hard at."""
 
 
 def make_localizer(name: str, threads: int = 0) -> Localizer:
-    from cow_nav.localization.clip_grad import ClipGrad
+    from cow_nav.localization.clip_grad import MANY_SCALES, ClipGrad
     from cow_nav.localization.owl import Owl
 
-    kinds: dict[str, Callable[[int], Localizer]] = {"owl": Owl, "clip-grad": ClipGrad}
+    kinds: dict[str, Callable[[int], Localizer]] = {
+        "owl": Owl,
+        "clip-grad": ClipGrad,
+        "multiscale": lambda threads: ClipGrad(threads, MANY_SCALES),
+    }
     return kinds[name](threads)
 
 
@@ -42,6 +51,11 @@ def pixels_in(image: Array, box: Array) -> Array:
     left, top = np.clip(box[:2], 0, np.array(image.shape[1::-1]) - 1).astype(int)
     right, bottom = np.maximum(np.ceil(box[2:]).astype(int), (left + 1, top + 1))
     return image[top:bottom, left:right]
+
+
+def resized(image: Array, side: int) -> Array:
+    method = cv2.INTER_AREA if min(image.shape[:2]) > side else cv2.INTER_CUBIC
+    return cv2.resize(image, (side, side), interpolation=method)
 
 
 def place_in(window: Array, unit_boxes: Array) -> Array:

@@ -126,7 +126,7 @@ class ObjectMemory:
     def count_misses(self, frame: Frame, sightings: list[Sighting]) -> None:
         """Count against each thing that should have shown, and did not."""
         for track in list(self.tracks.values()):
-            places = [view.sighting.viewpoint for view in track.views]
+            places = [view.sighting.viewpoint for view in track.views if not view.sighting.recalled]
             places += [place for place, _ in track.misses]
             if any(_near(place, frame.position) for place in places):
                 continue
@@ -137,6 +137,9 @@ class ObjectMemory:
 
 
 def same_view(one: Sighting, other: Sighting) -> bool:
+    """All that is recalled counts as one view, so that it confirms nothing by itself."""
+    if one.recalled or other.recalled:
+        return one.recalled and other.recalled
     return _near(one.viewpoint, other.viewpoint)
 
 
@@ -149,7 +152,8 @@ def _clarity(pixels: float) -> float:
 
 
 def _is_close(sighting: Sighting) -> bool:
-    return sighting.focused or sighting.range < CLOSE_RANGE or sighting.pixels > 2 * CLEAR_PIXELS
+    close = sighting.focused or sighting.range < CLOSE_RANGE or sighting.pixels > 2 * CLEAR_PIXELS
+    return close and not sighting.recalled
 
 
 def _chance_to_see(track: Track, frame: Frame) -> float:

@@ -1,13 +1,14 @@
 """OWL-ViT as a localizer."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import cv2
 import numpy as np
 from scipy.special import expit
 
 from cow_nav.geometry import Array, Frame
-from cow_nav.localization.localizer import Proposal, is_whole, pixels_in, place_in, whole
+from cow_nav.localization.localizer import Impression, Proposal, is_whole, pixels_in, place_in, whole
 from cow_nav.localization.models.runtime import load_network
 from cow_nav.localization.models.text import TextEncoder
 from cow_nav.localization.patches import busiest_patches, cut_patches, fit_canvas
@@ -30,7 +31,7 @@ class OwlModel:
 
     def __init__(self, threads: int = 0) -> None:
         self._network = load_network("owl-image", threads)
-        self.text = TextEncoder("owl-text", ["a photo of a {}."], threads)
+        self.text = TextEncoder("owl", ["a photo of a {}."], threads)
 
     def features(
         self, image: Array, budget: int | None = None, interest: Array | None = None
@@ -59,22 +60,27 @@ class Owl:
         self._model, self._rivals = OwlModel(threads), Rivals(threads)
         self._rival_vectors = self._model.text.stored(NOUNS)
 
-    def propose(self, frame: Frame, nouns: Sequence[str], window: Array) -> list[Proposal]:
+    def examine(self, frame: Frame, window: Array) -> Impression:
         boxes, weights, bias = self._model.features(
             frame.color, PATCH_BUDGET, interest(frame, window)
         )
         boxes = place_in(whole(frame), boxes)
-        logits = (weights @ self._model.text(nouns).T + bias).T
-        rival_logits = weights @ self._rival_vectors.T + bias
         focused = _well_inside(boxes, window) & (not is_whole(window, frame))
         small = (boxes[:, 2:] - boxes[:, :2]).max(1) < SMALL * frame.intrinsics.width
+        return partial(self._propose, boxes, weights, bias, np.where(focused, FOCUS_GAIN, small))
+
+    def _propose(
+        self, boxes: Array, weights: Array, bias: Array, leniency: Array, nouns: Sequence[str]
+    ) -> list[Proposal]:
+        logits = (weights @ self._model.text(nouns).T + bias).T
+        rival_logits = weights @ self._rival_vectors.T + bias
         proposals = []
         for noun, own, rivals in zip(nouns, logits, self._rivals.masks(nouns), strict=True):
             beaten_by = (rival_logits[:, rivals].max(1) - own).clip(0)
             scores = expit(own - RIVAL_WEIGHT * beaten_by)
             # OWL-ViT boxes small things well and often misnames them: a mug on the floor is a
             # ball. So whatever it boxes is put to the verifier, and in a hard look however faintly.
-            misnamed = expit(own + beaten_by / 2) * np.where(focused, FOCUS_GAIN, small)
+            misnamed = expit(own + beaten_by / 2) * leniency
             hopes = np.maximum(scores, misnamed)
             proposals += [Proposal(noun, boxes[i], float(scores[i])) for i in peaks(boxes, hopes)]
         return proposals

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cow_nav.geometry import Array, Frame, Pose
 from cow_nav.language import words
 from cow_nav.language.description import Attribute, Description
+from cow_nav.localization.album import Album
 from cow_nav.localization.grounding import DISMISSED, FAINTEST
 from cow_nav.localization.lifting import Sighting, lift
 from cow_nav.localization.localizer import Localizer, Proposal, is_whole, whole
@@ -26,6 +27,7 @@ ANCHOR_PRIORITY = 0.4
 FAINT, SMALLEST_FAINT = 0.025, 20  # a faint proposal needs this many pixels to be worth a crop
 MARKEDLY = 1.4
 SMALLEST_WINDOW = 96  # pixels
+RECALLED_PER_NOUN = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,12 +62,21 @@ class Perception:
         self._dark_views = 0  # less those that were lit
         self._last_pose: Array = np.full((4, 4), np.inf)
         self._coverage: Coverage | None = None
-        self.memory = ObjectMemory()
+        self.memory, self.album = ObjectMemory(), Album()
 
     @property
     def coverage(self) -> Coverage:
         assert self._coverage is not None, "no frame has been observed"
         return self._coverage
+
+    def recall(self, album: Album) -> list[Examined]:
+        """Start from the frames of earlier searches. What they show has yet to be seen again."""
+        self.album, recalled = album, []
+        for frame, proposals in album.most_relevant(list(self._asked), RECALLED_PER_NOUN):
+            lifted = (lift(frame, proposal) for proposal in proposals)
+            sightings = [replace(sighting, recalled=True) for sighting in lifted if sighting]
+            recalled.append(Examined(frame, proposals, self._remember(frame, sightings)))
+        return recalled
 
     def observe(self, frame: Frame, look: Look | None = None) -> Examined | None:
         """Examine the frame if it shows something new, or if `look` has yet to be answered."""
@@ -83,7 +94,9 @@ class Perception:
         self._dark_views += 1 if frame.color[::8, ::8].mean() < DARK else -1
         self.coverage.add(frame)
 
-        proposals = self._localizer.propose(frame, list(self._asked), window)
+        impression = self._localizer.examine(frame, window)
+        self.album.add(frame, impression)
+        proposals = impression(list(self._asked))
         lifted = (lift(frame, p, _lies_in(p.box, window, frame)) for p in proposals)
         sightings = [sighting for sighting in lifted if sighting]
         self.memory.count_misses(frame, sightings)

@@ -1,8 +1,9 @@
-"""A second opinion on each proposal: CLIP on its crop, against everyday nouns."""
+"""A second opinion on each proposal: SigLIP on its crop, against everyday nouns."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Protocol
 
 import numpy as np
@@ -11,21 +12,25 @@ from scipy.special import expit, logsumexp
 from cow_nav.geometry import Array, Frame
 from cow_nav.language import words
 from cow_nav.language.description import Attribute
-from cow_nav.localization.clip_grad import ClipModel
 from cow_nav.localization.colours import colour_fit
 from cow_nav.localization.lifting import lift
-from cow_nav.localization.localizer import Proposal, pixels_in
-from cow_nav.localization.vocabulary import Rivals, clip_text
+from cow_nav.localization.localizer import Proposal, pixels_in, resized
+from cow_nav.localization.models.catalog import SIGLIP_SIDE
+from cow_nav.localization.models.runtime import load_network
+from cow_nav.localization.vocabulary import NOUNS, Rivals, siglip_text
 
-CLIP_TEMPERATURE = 100.0
+TEMPERATURE = 117.0  # SigLIP's own
 CROP_MARGIN = 1.25
-PIXEL_WEIGHT = 0.7  # in a colour, against CLIP's opinion
+PIXEL_WEIGHT = 0.7  # in a colour, against SigLIP's opinion
 SMALLEST_CROP = 32
 
 # A logistic fit of "is it that noun?" to the two models' log scores, on development homes. The
 # odds are then doubled, since people mostly ask for what they own.
-INTERCEPT, PER_RELEVANCY, PER_CLIP = 3.0, 0.73, 0.71
+INTERCEPT, PER_RELEVANCY, PER_CROP = 2.9, 0.65, 0.69
 LEAST_RELEVANCY = 0.0025  # lower is no worse a sign
+
+# Cosines between a photo and a crop of something else, and of the thing itself.
+UNLIKE, ALIKE = 0.62, 0.8
 
 # Attributes that a picture tells, and the caption that asks for each.
 _CAPTIONS = {"colour": "{value} {noun}", "material": "{value} {noun}", "room": "{value}"}
@@ -45,50 +50,56 @@ class Verifier(Protocol):
         """Judge each proposal, and the attributes that are `asked` of its noun."""
 
 
-class ClipVerifier:
+class SiglipVerifier:
     def __init__(self, threads: int = 0) -> None:
-        self._model, self._text = ClipModel(threads), clip_text(threads)
+        self._network, self._text = load_network("siglip-image", threads), siglip_text(threads)
         self._rivals = Rivals(threads)
+        self.photos: dict[str, Array] = {}  # embeddings of what some nouns must look like
 
     def verify(
         self, frame: Frame, proposals: Sequence[Proposal], asked: Mapping[str, set[Attribute]]
     ) -> list[Verdict]:
-        images = [crop_around(frame.color, proposal.box) for proposal in proposals]
-        if any(a.kind == "room" for proposal in proposals for a in asked[proposal.noun]):
-            images.append(frame.color)
-        vectors = self._model.embed(images)
-        verdicts = []
-        for proposal, crop in zip(proposals, vectors, strict=False):
-            fits = {
-                a.value: self._fit(vectors[-1] if a.kind == "room" else crop, proposal.noun, a)
-                for a in asked[proposal.noun]
-                if a.kind in _CAPTIONS
-            }
-            colours = [a.value for a in asked[proposal.noun] if a.kind == "colour"]
-            if colours and (sighting := lift(frame, proposal)):
-                for name in set(colours):
-                    fits[name] += PIXEL_WEIGHT * (colour_fit(sighting.colors, name) - fits[name])
-            evidence = PER_RELEVANCY * math.log(max(proposal.relevancy, LEAST_RELEVANCY))
-            evidence += PER_CLIP * self.log_odds(crop, proposal.noun)
-            verdicts.append(Verdict(float(expit(INTERCEPT + evidence)), fits))
-        return verdicts
+        scene = cache(lambda: self.embed(frame.color))
+        return [self._verdict(frame, p, asked[p.noun], scene) for p in proposals]
 
-    def log_odds(self, crop: Array, noun: str) -> float:
-        """CLIP's log odds for the noun against all its rivals."""
-        rivals = self._rivals.clip_vectors[self._rivals.masks([noun])[0]]
-        logits = CLIP_TEMPERATURE * np.vstack([self._text([noun]), rivals]) @ crop
-        return float(logits[0] - logsumexp(logits[1:]))
+    def embed(self, image: Array) -> Array:
+        return self._network(resized(image, SIGLIP_SIDE)[None])[0][0]
+
+    def name(self, embedding: Array) -> str:
+        """The everyday noun that fits an image best."""
+        return NOUNS[(self._rivals.vectors @ embedding).argmax()]
+
+    def _verdict(
+        self, frame: Frame, proposal: Proposal, asked: set[Attribute], scene: Callable[[], Array]
+    ) -> Verdict:
+        noun, crop = proposal.noun, self.embed(crop_around(frame.color, proposal.box))
+        rivals = self._rivals.vectors[self._rivals.masks([noun])[0]]
+        logits = TEMPERATURE * np.vstack([self._text([noun]), rivals]) @ crop
+        evidence = PER_RELEVANCY * math.log(max(proposal.relevancy, LEAST_RELEVANCY))
+        probability = expit(INTERCEPT + evidence + PER_CROP * (logits[0] - logsumexp(logits[1:])))
+        if noun in self.photos:
+            probability *= np.interp(self.photos[noun] @ crop, (UNLIKE, ALIKE), (0, 1))
+        fits = {
+            a.value: self._fit(scene() if a.kind == "room" else crop, noun, a)
+            for a in asked
+            if a.kind in _CAPTIONS
+        }
+        colours = {a.value for a in asked if a.kind == "colour"}
+        if colours and (sighting := lift(frame, proposal)):
+            for name in colours:
+                fits[name] += PIXEL_WEIGHT * (colour_fit(sighting.colors, name) - fits[name])
+        return Verdict(float(probability), fits)
 
     def _fit(self, image: Array, noun: str, attribute: Attribute) -> float:
         """The attribute's likelihood beside that of the likeliest of its kind."""
         values = sorted(set(_VALUES[attribute.kind].values()))
         captions = [_CAPTIONS[attribute.kind].format(value=value, noun=noun) for value in values]
-        logits = CLIP_TEMPERATURE * self._text(captions) @ image
+        logits = TEMPERATURE * self._text(captions) @ image
         return math.exp(logits[values.index(attribute.value)] - logits.max())
 
 
 def crop_around(image: Array, box: Array) -> Array:
-    """The box with some of its surroundings, nearly square so that CLIP sees its true shape."""
+    """The box with some of its surroundings, nearly square so that its shape stays true."""
     centre, size = (box[:2] + box[2:]) / 2, box[2:] - box[:2]
     half = np.maximum(CROP_MARGIN * np.maximum(size, 0.8 * size.max()), SMALLEST_CROP) / 2
     return pixels_in(image, np.r_[centre - half, centre + half])

@@ -9,33 +9,32 @@ import numpy as np
 from cow_nav.geometry import Array
 from cow_nav.localization.models.text import TextEncoder
 
-TEMPLATES = ("a photo of a {}.", "a blurry photo of the {}.")
 NOUNS = tuple(
     noun
     for line in Path(__file__).with_suffix(".txt").read_text().splitlines()
     for noun in line.split(", ")
 )
 
-# CLIP text vectors nearer than this name the same thing: "couch" and "sofa", "tv" and "television".
-SAME_MEANING = 0.915
+# SigLIP text vectors nearer than this name the same thing: "couch" and "sofa", "cup" and "mug".
+SAME_MEANING = 0.955
 
 
 @cache
-def clip_text(threads: int) -> TextEncoder:
-    return TextEncoder("clip-text", TEMPLATES, threads)
+def siglip_text(threads: int) -> TextEncoder:
+    return TextEncoder("siglip", ["a photo of a {}"], threads)
 
 
 class Rivals:
     """Which of `NOUNS` compete with a noun: all but its synonyms and its kinds."""
 
     def __init__(self, threads: int) -> None:
-        self._text = clip_text(threads)
-        self.clip_vectors = self._text.stored(NOUNS)
+        self._text = siglip_text(threads)
+        self.vectors = self._text.stored(NOUNS)
 
     def masks(self, nouns: Sequence[str]) -> Array:
         """One row of booleans for each noun."""
         related = [[_same_head(noun, rival) for rival in NOUNS] for noun in nouns]
-        return (self._text(nouns) @ self.clip_vectors.T < SAME_MEANING) & ~np.array(related)
+        return (self._text(nouns) @ self.vectors.T < SAME_MEANING) & ~np.array(related)
 
 
 def _same_head(noun: str, other: str) -> bool:

@@ -9,7 +9,7 @@ from cow_nav.geometry import Frame, Pose
 from cow_nav.language.parser import parse
 from cow_nav.localization.localizer import make_localizer
 from cow_nav.localization.perception import Perception
-from cow_nav.localization.verifier import ClipVerifier
+from cow_nav.localization.verifier import SiglipVerifier
 from cow_nav.messages import Look, Result, Status
 from cow_nav.ros import channels
 from cow_nav.ros.inputs import Camera
@@ -54,7 +54,7 @@ class Localizer(CowNode):
         self._worker.shutdown(cancel_futures=True)
 
     def _load(self) -> None:
-        self._models = make_localizer(self.settings.localizer), ClipVerifier()
+        self._models = make_localizer(self.settings.localizer), SiglipVerifier()
 
     def _examine(self, frame: Frame, base: Pose, status: Status, look: Look | None) -> None:
         if status.search_id != self._search_id:

@@ -7,7 +7,7 @@ from cow_nav.geometry import Array, Frame
 from cow_nav.language import words
 from cow_nav.language.description import Attribute
 from cow_nav.language.parser import parse
-from cow_nav.localization.localizer import Proposal
+from cow_nav.localization.localizer import Impression, Proposal
 from cow_nav.localization.verifier import Verdict
 from cow_nav.sim.home import Item
 from pasture_eval.agents.product import CowNav
@@ -24,7 +24,10 @@ class Oracle(CowNav, Informed):
         super().__init__(self, self)
         self._items: dict[Proposal, Item] = {}
 
-    def propose(self, frame: Frame, nouns: Sequence[str], window: Array) -> list[Proposal]:
+    def examine(self, frame: Frame, window: Array) -> Impression:
+        return self._propose
+
+    def _propose(self, nouns: Sequence[str]) -> list[Proposal]:
         self._items = {
             Proposal(noun, box, RELEVANCY): item
             for noun in nouns

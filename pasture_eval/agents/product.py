@@ -1,7 +1,7 @@
 """`cow-nav`: the code that drives the robot, stepping through PASTURE's actions."""
 
 from cow_nav.localization.localizer import Localizer, make_localizer
-from cow_nav.localization.verifier import ClipVerifier, Verifier
+from cow_nav.localization.verifier import SiglipVerifier, Verifier
 from cow_nav.searcher import Searcher
 from pasture_eval.agents.pilot import Pilot, settings_for
 from pasture_eval.interface import Action, Observation, Stop, Task
@@ -14,7 +14,7 @@ class CowNav:
         self, localizer: str | Localizer = "owl", verifier: Verifier | None = None
     ) -> None:
         self._localizer = make_localizer(localizer, 1) if isinstance(localizer, str) else localizer
-        self._verifier = verifier or ClipVerifier(1)
+        self._verifier = verifier or SiglipVerifier(1)
 
     def reset(self, task: Task) -> None:
         self.searcher = Searcher(task.target, settings_for(task), self._localizer, self._verifier)

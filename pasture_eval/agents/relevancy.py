@@ -15,9 +15,9 @@ from cow_nav.geometry import Array
 from cow_nav.localization.clip_grad import CELLS, SIDE, ClipModel
 from cow_nav.localization.models.text import TextEncoder
 from cow_nav.localization.owl import OwlModel
-from cow_nav.localization.verifier import CLIP_TEMPERATURE
 
 GRAD_GAIN = 10
+CLIP_TEMPERATURE = 100.0
 REGIONS = (
     *("top left", "top", "top right", "left", "center", "right"),
     *("bottom left", "bottom", "bottom right"),
@@ -49,7 +49,7 @@ class _ClipRelevancy:
 
     def __init__(self) -> None:
         templates = derived_file("clip-templates.txt", _write_templates).read_text().splitlines()
-        self._model, self._text = ClipModel(threads=1), TextEncoder("clip-text", templates, 1)
+        self._model, self._text = ClipModel(threads=1), TextEncoder("clip", templates, 1)
 
     def __call__(self, image: Array, text: str) -> Array:
         """The mask is reduced to its centre."""
@@ -66,7 +66,7 @@ class GradRelevancy(_ClipRelevancy):
     threshold = 0.625
 
     def _map(self, image: Array, text: str) -> Array:
-        cells = self._model.relevancy(image, self._text([text])).reshape(CELLS, CELLS)
+        cells = self._model.relevancy([image], self._text([text])).reshape(CELLS, CELLS)
         return cv2.resize(GRAD_GAIN * cells, (SIDE, SIDE))
 
 

@@ -83,7 +83,7 @@ def _checked(action: Any) -> Action | Stop:
 
 
 def _weights(network: str) -> str:
-    source = catalog.OWL_WEIGHTS if network.startswith("owl") else " ".join(catalog.CLIP_WEIGHTS)
+    source = catalog.WEIGHTS[catalog.model_of(network)]
     if runtime.has_cuda():
         return f"{source} {catalog.EXPORT_FOLDER}"
     export = runtime.exported(f"{network}.onnx")

@@ -28,7 +28,7 @@ from pasture_eval.splits.stage import Stage
 from pasture_eval.splits.wording import put_into_words
 
 TEST_HOMES = 30
-ATTEMPTS = 60
+ATTEMPTS, SPARE_HOMES = 60, 10
 # A finish is proved with this much to spare, so that whole steps and turns can get there.
 SPARE_ROOM, SPARE_REACH = 0.13, 0.15
 
@@ -51,11 +51,11 @@ class Round:
     seed: int
     index: int
 
-    def home_seed(self, held_out: bool) -> int:
+    def home_seed(self, held_out: bool, spare: int = 0) -> int:
         """Even for development and odd otherwise, so that no seed lets the two share a home."""
         number = self.index if self.development else self.index % TEST_HOMES
         drawn = Random(f"home {self.seed} {number} {held_out}").randrange(1, 10**8)
-        return 2 * drawn + (not self.development)
+        return 2 * (drawn + spare) + (not self.development)
 
     def rng(self, purpose: str) -> Random:
         return Random(f"{purpose} {self.development} {self.seed} {self.index}")
@@ -103,13 +103,14 @@ def _staged(
     round_: Round, rig: Rig, shifted: bool, splits: Sequence[str]
 ) -> list[tuple[Episode, Home]]:
     rng = round_.rng(f"stage {shifted}")
-    home = generate_home(round_.home_seed(shifted), held_out=shifted)
-    if shifted:
-        light = replace(home.light, color=rng.choice(SHIFTED_LIGHTS))
-        home = home.model_copy(update={"light": light})
-    for _ in range(ATTEMPTS):
-        with contextlib.suppress(DoesNotFitError):
-            return list(_episodes(round_, Stage(home, rig, rng, shifted), shifted, splits))
+    for spare in range(SPARE_HOMES):  # now and then nothing can be hidden in a home
+        home = generate_home(round_.home_seed(shifted, spare), held_out=shifted)
+        if shifted:
+            light = replace(home.light, color=rng.choice(SHIFTED_LIGHTS))
+            home = home.model_copy(update={"light": light})
+        for _ in range(ATTEMPTS):
+            with contextlib.suppress(DoesNotFitError):
+                return list(_episodes(round_, Stage(home, rig, rng, shifted), shifted, splits))
     raise CowNavError(f"No episodes fit home {home.seed}. Try another --seed.")
 
 

@@ -9,7 +9,7 @@ from transformers import OwlViTProcessor
 
 from cow_nav.localization.clip_grad import ClipModel
 from cow_nav.localization.models import networks
-from cow_nav.localization.models.catalog import OWL_WEIGHTS
+from cow_nav.localization.models.catalog import WEIGHTS
 from cow_nav.localization.models.runtime import torch_network
 from cow_nav.localization.models.text import TextEncoder
 from cow_nav.localization.owl import OwlModel
@@ -22,7 +22,7 @@ NOUNS = ["motorcycle", "cardboard box", "wheel"]
 
 def owl_matches_transformers():
     texts = [f"a photo of a {noun}." for noun in NOUNS]
-    inputs = OwlViTProcessor.from_pretrained(OWL_WEIGHTS)(
+    inputs = OwlViTProcessor.from_pretrained(WEIGHTS["owl"])(
         text=[texts], images=PHOTO, return_tensors="pt"
     )
     with torch.no_grad():
@@ -40,7 +40,7 @@ def owl_matches_transformers():
 def clip_relevancy_matches_autograd():
     clip, image = networks.pretrained_clip().eval(), cv2.resize(PHOTO, (224, 224))
     query = clip.encode_text(open_clip.tokenize(["a motorcycle"]), normalize=True).detach()
-    assert np.allclose(TextEncoder("clip-text", ["a {}"])(["motorcycle"]), query, atol=1e-4)
+    assert np.allclose(TextEncoder("clip", ["a {}"])(["motorcycle"]), query, atol=1e-4)
 
     attentions = []
     last = clip.visual.transformer.resblocks[-1].attn
@@ -53,7 +53,8 @@ def clip_relevancy_matches_autograd():
 
     _, written_out = torch_network("clip-image", "cpu", "float32")(image[None], query.numpy())
     assert np.allclose(written_out.ravel(), expected, atol=1e-4)
-    assert np.corrcoef(ClipModel().relevancy(image, query.numpy()).ravel(), expected)[0, 1] > 0.85
+    quantized = ClipModel().relevancy([image], query.numpy())
+    assert np.corrcoef(quantized.ravel(), expected)[0, 1] > 0.85
 
 
 owl_matches_transformers()

@@ -10,7 +10,7 @@ import skimage.data
 from cow_nav.geometry import Frame, Intrinsics
 from cow_nav.language.description import Attribute
 from cow_nav.localization.localizer import Proposal, make_localizer, whole
-from cow_nav.localization.verifier import ClipVerifier
+from cow_nav.localization.verifier import SiglipVerifier
 
 CUP = np.array([170, 15, 415, 310])
 
@@ -24,9 +24,9 @@ def coffee():
     return Frame(0.0, color, depth, Intrinsics.from_fov(600, 400, 1.0), pose)
 
 
-@pytest.mark.parametrize("name", ["owl", "clip-grad"])
+@pytest.mark.parametrize("name", ["owl", "clip-grad", "multiscale"])
 def test_each_localizer_finds_the_cup_and_not_a_bicycle(name, coffee):
-    proposals = make_localizer(name).propose(coffee, ["coffee cup", "bicycle"], whole(coffee))
+    proposals = make_localizer(name).examine(coffee, whole(coffee))(["coffee cup", "bicycle"])
     best = max(proposals, key=lambda proposal: proposal.relevancy)
     centre = (best.box[:2] + best.box[2:]) / 2
     assert best.noun == "coffee cup"
@@ -36,7 +36,7 @@ def test_each_localizer_finds_the_cup_and_not_a_bicycle(name, coffee):
 
 def test_the_verifier_tells_the_noun_and_its_colour(coffee):
     asked = {"coffee cup": {Attribute("colour", "blue")}, "shoe": set()}
-    cup, shoe = ClipVerifier().verify(coffee, [Proposal(n, CUP, 0.2) for n in asked], asked)
+    cup, shoe = SiglipVerifier().verify(coffee, [Proposal(n, CUP, 0.2) for n in asked], asked)
     assert cup.probability > 0.6 > 0.2 > shoe.probability
     assert cup.attributes["blue"] < 0.2
 

@@ -8,25 +8,25 @@ import open_clip
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import OwlViTForObjectDetection
+from transformers import OwlViTForObjectDetection, SiglipTextModel, SiglipVisionModel
 
-from cow_nav.localization.models.catalog import CLIP_WEIGHTS, OWL_WEIGHTS
+from cow_nav.localization.models.catalog import SIGLIP_SIDE, SIGLIP_TOKENS, WEIGHTS
 
 QUICK_GELU_SLOPE = 1.702
 
 
 @cache
 def pretrained_owl() -> Any:
-    return OwlViTForObjectDetection.from_pretrained(OWL_WEIGHTS, attn_implementation="eager")
+    return OwlViTForObjectDetection.from_pretrained(WEIGHTS["owl"], attn_implementation="eager")
 
 
 @cache
 def pretrained_clip() -> Any:
-    return open_clip.create_model(*CLIP_WEIGHTS)
+    return open_clip.create_model("ViT-B-32-quickgelu", "openai")
 
 
 class Pixels(nn.Module):
-    """From uint8 RGB, channels last, to the range that both models were trained on."""
+    """From uint8 RGB, channels last, to the range that OWL-ViT and CLIP were trained on."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -109,6 +109,47 @@ class ClipText(TextTower):
         return self.clip.ln_final(states) @ self.clip.text_projection
 
 
+class SiglipImage(nn.Module):
+    """SigLIP's unit embedding of each image, on a grid of fewer patches than it was trained on."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.vision = SiglipVisionModel.from_pretrained(
+            WEIGHTS["siglip"], attn_implementation="eager"
+        )
+        self.example = (torch.zeros(2, SIGLIP_SIDE, SIGLIP_SIDE, 3, dtype=torch.uint8),)
+
+    def forward(self, images: Tensor) -> tuple[Tensor]:
+        vision, embeddings = self.vision, self.vision.embeddings
+        kernel, patch = embeddings.patch_embedding, embeddings.patch_size
+        cells, trained = SIGLIP_SIDE // patch, embeddings.image_size // patch
+        pixels = images.to(kernel.weight.dtype) / 127.5 - 1
+        patches = pixels.reshape(-1, cells, patch, cells, patch, 3).permute(0, 1, 3, 5, 2, 4)
+        patches = patches.reshape(-1, cells**2, 3 * patch**2)
+        tokens = functional.linear(patches, kernel.weight.flatten(1), kernel.bias)
+        nearest = [round(cell * (trained - 1) / (cells - 1)) for cell in range(cells)]
+        places = [row * trained + column for row in nearest for column in nearest]
+        tokens = tokens + embeddings.position_embedding.weight[places]
+        for layer in vision.encoder.layers:
+            tokens = layer(tokens, None)
+        return (functional.normalize(vision.head(vision.post_layernorm(tokens))),)
+
+
+class SiglipText(nn.Module):
+    """Unit embeddings of token rows, which must be padded to the length that it was trained on."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.text = SiglipTextModel.from_pretrained(WEIGHTS["siglip"], attn_implementation="eager")
+        self.example = (torch.ones(2, SIGLIP_TOKENS, dtype=torch.int64),)
+
+    def forward(self, tokens: Tensor) -> tuple[Tensor]:
+        states = self.text.embeddings(tokens)
+        for layer in self.text.encoder.layers:
+            states = layer(states, None)
+        return (functional.normalize(self.text.head(self.text.final_layer_norm(states[:, -1]))),)
+
+
 class ClipImage(nn.Module):
     """CLIP's unit embedding of each image, and its attention relevancy for each unit query.
 
@@ -182,6 +223,8 @@ def _through_norm(norm: Any, inputs: Tensor, gradient: Tensor) -> Tensor:
 NETWORKS: dict[str, Callable[[], nn.Module]] = {
     "owl-image": OwlImage,
     "owl-text": OwlText,
+    "siglip-image": SiglipImage,
+    "siglip-text": SiglipText,
     "clip-image": ClipImage,
     "clip-text": ClipText,
 }

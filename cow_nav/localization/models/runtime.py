@@ -11,7 +11,7 @@ from pathlib import Path
 from cow_nav.cache import cache_path
 from cow_nav.errors import CowNavError
 from cow_nav.geometry import Array
-from cow_nav.localization.models.catalog import EXPORT_FOLDER, EXPORTS
+from cow_nav.localization.models.catalog import EXPORT_FOLDER, exports_of, model_of
 
 Network = Callable[..., list[Array]]
 
@@ -22,13 +22,15 @@ MOST_THREADS = 4
 WRAPPERS: list[Callable[[str, Network], Network]] = []
 
 
-def prepare_models() -> None:
+def prepare_models(*models: str) -> None:
     """Download and export whatever is not in the cache yet, showing progress."""
-    if all(cache_path(f"{EXPORT_FOLDER}/{name}").exists() for name in EXPORTS):
+    names = (name for model in models for name in exports_of(model))
+    missing = [name for name in names if not cache_path(f"{EXPORT_FOLDER}/{name}").exists()]
+    if not missing:
         return
     # A process of its own hands torch's gigabytes back, and keeps Triton away from Mesa.
     export = subprocess.run(
-        [sys.executable, "-m", "cow_nav.localization.models.export"],
+        [sys.executable, "-m", "cow_nav.localization.models.export", *missing],
         stdout=subprocess.PIPE,
         text=True,
         env=os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1"},
@@ -36,12 +38,12 @@ def prepare_models() -> None:
     if export.returncode:
         raise CowNavError(
             "The models could not be fetched from huggingface.co and prepared; the first run needs "
-            f"the network and 2 GB of disk. {export.stdout.strip()}"
+            f"the network and 3 GB of disk. {export.stdout.strip()}"
         )
 
 
 def exported(name: str) -> Path:
-    prepare_models()
+    prepare_models(model_of(name))
     return cache_path(f"{EXPORT_FOLDER}/{name}")
 
 

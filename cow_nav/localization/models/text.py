@@ -9,21 +9,17 @@ from tokenizers import Tokenizer
 
 from cow_nav.cache import derived_file
 from cow_nav.geometry import Array
-from cow_nav.localization.models.catalog import EXPORT_FOLDER, TOKENIZER
+from cow_nav.localization.models.catalog import EXPORT_FOLDER
 from cow_nav.localization.models.runtime import exported, load_network
-
-CONTEXT_TOKENS = {"owl-text": 16, "clip-text": 77}
 
 
 class TextEncoder:
     """Embeds a phrase as the mean over `templates`, each with a {} where the phrase goes."""
 
-    def __init__(self, network: str, templates: Sequence[str], threads: int = 0) -> None:
-        self._name, self._templates = network, tuple(templates)
-        self._network = load_network(network, threads)
-        self._tokenizer = Tokenizer.from_file(str(exported(TOKENIZER)))
-        self._tokenizer.enable_truncation(CONTEXT_TOKENS[network])
-        self._tokenizer.enable_padding()
+    def __init__(self, model: str, templates: Sequence[str], threads: int = 0) -> None:
+        self._name, self._templates = f"{model}-text", tuple(templates)
+        self._network = load_network(self._name, threads)
+        self._tokenizer = Tokenizer.from_file(str(exported(f"{model}-tokenizer.json")))
         self._embed = lru_cache(maxsize=4096)(self._compute)
 
     def __call__(self, phrases: Sequence[str]) -> Array:
