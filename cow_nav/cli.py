@@ -26,12 +26,16 @@ Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change one setting.")
 ]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Save pictures and results here.")]
+Photo = Annotated[
+    str | None, typer.Option(metavar="PHOTO", help="A photo of the thing, alone or with words.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Answer with one line of JSON a target.")]
 
 
 @app.command()
 def search(
-    text: Annotated[str, typer.Argument(help='What to find, such as "mug under the bed".')],
+    text: Annotated[str, typer.Argument(help='What to find, such as "mug under the bed".')] = "",
+    image: Photo = None,
     robot: Robot = "sim",
     home: Annotated[int, typer.Option(metavar="SEED", min=0, help="The simulated home.")] = 0,
     out: Out = None,
@@ -44,7 +48,8 @@ def search(
     with _one_message([text] if as_json else []):
         from cow_nav.ros.run import run_search
 
-        settings = _settings(robot, overrides)
+        settings = _settings(robot, overrides, image)
+        text = _words(text, settings)
         raise typer.Exit(run_search(text, settings, robot, home, out, as_json, stay, rviz))
 
 
@@ -53,16 +58,21 @@ def locate(
     bag: Annotated[
         Path, typer.Argument(help="A ROS 2 bag: its folder, or one .mcap or .db3 file.")
     ],
-    texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help="The things to find.")],
+    texts: Annotated[
+        list[str] | None, typer.Argument(metavar="TEXT...", help="The things to find.")
+    ] = None,
+    image: Photo = None,
     out: Out = None,
     as_json: Json = False,
     overrides: Overrides = None,
 ) -> None:
     """Say where each thing is in a recorded bag. Needs no ROS."""
+    first, *others = texts = texts or [""]
     with _one_message(texts if as_json else []):
         from cow_nav.locate import run_locate
 
-        run_locate(bag, texts, _settings(None, overrides), out, as_json)
+        settings = _settings(None, overrides, image)
+        run_locate(bag, [_words(first, settings), *others], settings, out, as_json)
 
 
 @app.command()
@@ -84,21 +94,39 @@ def guard(robot: Robot, overrides: Overrides = None) -> None:
 
 
 @app.command()
-def prepare() -> None:
+def prepare(
+    everything: Annotated[
+        bool, typer.Option("--all", help="CLIP too, for the other localizers and baselines.")
+    ] = False,
+) -> None:
     """Fetch and prepare the models now, so that later runs need no network."""
     with _one_message():
         from cow_nav.localization.localizer import make_localizer
 
-        make_localizer("owl")
+        for name in ("owl", "clip-grad") if everything else ("owl",):
+            make_localizer(name)
 
 
-def _settings(robot: str | None, overrides: list[str] | None) -> "Settings":
+def _settings(
+    robot: str | None, overrides: list[str] | None, image: str | None = None
+) -> "Settings":
     from cow_nav.settings import load_settings
 
     for override in overrides or []:
         if "=" not in override:
             raise CowNavError(f"--set takes NAME=VALUE, not {override!r}.")
-    return load_settings(robot, dict(override.split("=", 1) for override in overrides or []))
+    changes = dict(override.split("=", 1) for override in overrides or [])
+    return load_settings(robot, changes | ({"target_image": image} if image else {}))
+
+
+def _words(text: str, settings: "Settings") -> str:
+    if not settings.target_image:
+        return text
+    from cow_nav.localization.photo import read_photo
+    from cow_nav.localization.verifier import SiglipVerifier
+
+    photo = read_photo(settings.target_image)
+    return text if text.strip() else SiglipVerifier().name(photo)
 
 
 @contextmanager
@@ -113,6 +141,7 @@ def _one_message(json_targets: Sequence[str] = ()) -> Iterator[None]:
         from cow_nav.messages import Result
 
         for target in json_targets:
-            print(as_json(Result(target=target, outcome="failed", reason=str(error))))
+            text = target.encode(errors="replace").decode()
+            print(as_json(Result(target=text, outcome="failed", reason=str(error))))
         print(error if isinstance(error, CowNavError) else traceback.format_exc(), file=sys.stderr)
         raise typer.Exit(ERROR) from None

@@ -18,6 +18,7 @@ from cow_nav.language.parser import parse
 from cow_nav.localization.grounding import ground
 from cow_nav.localization.localizer import make_localizer
 from cow_nav.localization.perception import Perception
+from cow_nav.localization.photo import read_photo
 from cow_nav.localization.verifier import SiglipVerifier
 from cow_nav.mapping.occupancy import OccupancyMap
 from cow_nav.messages import Result
@@ -40,9 +41,12 @@ class Locator:
         self._trail: list[np.ndarray] = []
 
     def watch(self, frames: Iterable[Frame]) -> None:
-        models = make_localizer(self._settings.localizer), SiglipVerifier()
+        localizer, verifier = make_localizer(self._settings.localizer), SiglipVerifier()
         descriptions = list(self.descriptions.values())
-        self._perception = perception = Perception(*models, descriptions, steerable=False)
+        if photo := self._settings.target_image:
+            verifier.show({descriptions[0].noun: read_photo(photo)})
+        perception = Perception(localizer, verifier, descriptions, steerable=False)
+        self._perception = perception
         for frame in frames:
             base = Pose(float(frame.position[0]), float(frame.position[1]), frame.heading)
             if not self._trail:

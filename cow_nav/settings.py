@@ -54,6 +54,8 @@ class Settings(BaseModel):
 
     localizer: Literal["owl", "clip-grad", "multiscale"] = "owl"
     """The model that proposes where things are. `multiscale` is for `locate` and GPUs."""
+    target_image: str = ""
+    """A photo of the first target, which must then look like it. `--image` sets this."""
     time_limit: float = Field(600.0, gt=0, le=86_400)
     """A search ends after this long."""
     search_radius: float | None = Field(None, ge=1.0, le=70.0)

@@ -13,7 +13,8 @@ from launch_ros.substitutions import ExecutableInPackage
 from launch import LaunchDescription
 
 ARGUMENTS = {
-    "target": (None, 'What to find, such as "mug under the bed"'),
+    "target": ("", 'What to find, such as "mug under the bed"'),
+    "target_image": ("", "A photo of the thing, alone or with words"),
     "robot": ("sim", "A shipped robot, or the path of your YAML file"),
     "home": ("0", "The seed of the simulated home"),
     "out": ("", "A folder for the video, the picture of the find and the result"),
@@ -25,6 +26,7 @@ ANSWERED = (0, 1, 3)  # found, not found, inferred
 def start(context):
     given = context.launch_configurations
     options = [f"--{name}={given[name]}" for name in ("robot", "home", "out") if given[name]]
+    options += [f"--image={given['target_image']}"]
     options += [f"--{name}" for name in SWITCHES if given[name].lower() == "true"]
     # When another launch file includes this one, the command line's arguments are that file's.
     if any(Path(word).name == Path(__file__).name for word in sys.argv):

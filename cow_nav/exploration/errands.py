@@ -137,9 +137,12 @@ class Errands:
         done = self._log.peeked_from[place.thing.id]
         if len(done) >= MOST_PEEKS:
             return None
+        sights = hiding.peeks(kind, place.thing)
+        if kind == "in":
+            sights = [_past_itself(sight, place.thing) for sight in sights]
         options = [
             (found, sight)
-            for sight in hiding.peeks(kind, place.thing)
+            for sight in sights
             if not any(sight.granted_at(pose) for pose in done)
             and (found := standpoint(sight, self._routes, self._log.unreachable))
         ]

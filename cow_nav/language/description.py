@@ -44,6 +44,10 @@ class Description:
                 yield from anchor.walk()
 
     @property
+    def colours(self) -> list[str]:
+        return [a.value for a in self.attributes if a.kind == "colour" and not a.negated]
+
+    @property
     def hiding_place(self) -> Relation | None:
         """The relation that may keep the thing out of sight."""
         hiding = (r for r in self.relations if r.kind in HIDING_RELATIONS and not r.negated)

@@ -51,6 +51,8 @@ def parse(text: str) -> Description:
     """Never fails on wording: what has no known shape is searched for as one phrase."""
     if len(text) > LONGEST_TARGET:
         raise CowNavError(f"The target has {len(text)} characters; the limit is {LONGEST_TARGET}.")
+    if any(unicodedata.category(character) == "Cs" for character in text):
+        raise CowNavError("The target holds bytes that are not UTF-8 text.")
     plain = unicodedata.normalize("NFKC", text).replace("\u2019", "'").lower()
     tokens = _PHRASES.findall(" ".join(plain.replace("non-", "non ").split()))
     if not any(character.isalnum() for token in tokens for character in token):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from cow_nav.geometry import Array, Frame
 from cow_nav.localization.localizer import Proposal
@@ -12,6 +13,8 @@ SAMPLES = 18
 FLOOR_HEIGHT = 0.03
 EDGE_PIXELS = 6
 FURTHEST = 7.0
+WALL_SAMPLES, WALL_GAP = 90, 0.05
+MAY_LEAN = 0.5  # the box of a thing this large takes in a wall near it
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +62,22 @@ def lift(frame: Frame, proposal: Proposal, focused: bool = False) -> Sighting | 
     pixels = max(right - left, bottom - top)
     size = pixels * distance / frame.intrinsics.fx
     within = solid & (depth > distance - 0.05 - 0.5 * size) & (depth < distance + 0.05 + 0.8 * size)
+    if size > MAY_LEAN:
+        apart = within & ~_on_walls(frame, proposal.box, points)
+        within = apart if apart.sum() > 0.25 * within.sum() else within  # or it hangs on one
     cut_off = min(left, frame.intrinsics.width - right) < EDGE_PIXELS
     colors = frame.color[rows, columns][within]
     return Sighting(
         proposal, points[within], colors, frame.position, size, pixels, cut_off, focused
     )
+
+
+def _on_walls(frame: Frame, box: Array, points: Array) -> Array:
+    """Which points lie straight under what shows above the box, and so belong to that."""
+    left, top, right, bottom = box
+    columns = np.linspace(left, right, WALL_SAMPLES).astype(int).clip(0, frame.intrinsics.width - 1)
+    rows = np.full_like(columns, top - 0.08 * (bottom - top) - EDGE_PIXELS)
+    if rows[0] < 0:
+        return np.zeros(points.shape[:2], bool)
+    above = frame.unproject(rows, columns)[frame.depth[rows, columns] > 0]
+    return KDTree(above[:, :2]).query(points[..., :2])[0] < WALL_GAP

@@ -13,7 +13,7 @@ from cow_nav.localization.verifier import Verdict
 from cow_nav.messages import Thing
 
 SAME_VIEWPOINT = 0.35
-CLEAR_PIXELS = 48  # a thing this large in the image is judged at full weight
+CLEAR_PIXELS, CLEAR_RANGE = 60, 1.3  # a thing this large in the image, or this near, shows well
 CLOSE_RANGE = 1.6
 DOUBT = 0.25  # weight of the prior that nothing is there
 CUT_OFF_WEIGHT = 0.5
@@ -30,7 +30,8 @@ class View:
 
     @property
     def weight(self) -> float:
-        return _clarity(self.sighting.pixels) * (CUT_OFF_WEIGHT if self.sighting.cut_off else 1)
+        clarity = _clarity(self.sighting.pixels, self.sighting.range)
+        return clarity * (CUT_OFF_WEIGHT if self.sighting.cut_off else 1)
 
     @property
     def worth(self) -> float:
@@ -147,12 +148,12 @@ def _near(one: Array, other: Array) -> bool:
     return bool(np.linalg.norm(one - other) < SAME_VIEWPOINT)
 
 
-def _clarity(pixels: float) -> float:
-    return min(1.0, pixels / CLEAR_PIXELS)
+def _clarity(pixels: float, distance: float) -> float:
+    return min(1.0, max(pixels / CLEAR_PIXELS, CLEAR_RANGE / max(distance, CLEAR_RANGE))) ** 2
 
 
 def _is_close(sighting: Sighting) -> bool:
-    close = sighting.focused or sighting.range < CLOSE_RANGE or sighting.pixels > 2 * CLEAR_PIXELS
+    close = sighting.focused or sighting.range < CLOSE_RANGE or sighting.pixels > 1.5 * CLEAR_PIXELS
     return close and not sighting.recalled
 
 
@@ -161,8 +162,8 @@ def _chance_to_see(track: Track, frame: Frame) -> float:
     depth, measured = frame.look_at(points)
     if np.mean((measured > 0) & (measured > depth - 0.1)) < 0.7:
         return 0.0
-    pixels = track.views[0].sighting.size * frame.intrinsics.fx / float(np.median(depth))
-    return _clarity(pixels) ** 2
+    distance = float(np.median(depth))
+    return _clarity(track.views[0].sighting.size * frame.intrinsics.fx / distance, distance)
 
 
 def _rectangle(xy: Array) -> Array:

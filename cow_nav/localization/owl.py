@@ -8,7 +8,14 @@ import numpy as np
 from scipy.special import expit
 
 from cow_nav.geometry import Array, Frame
-from cow_nav.localization.localizer import Impression, Proposal, is_whole, pixels_in, place_in, whole
+from cow_nav.localization.localizer import (
+    Impression,
+    Proposal,
+    is_whole,
+    pixels_in,
+    place_in,
+    whole,
+)
 from cow_nav.localization.models.runtime import load_network
 from cow_nav.localization.models.text import TextEncoder
 from cow_nav.localization.patches import busiest_patches, cut_patches, fit_canvas

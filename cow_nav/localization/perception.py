@@ -1,7 +1,7 @@
 """Localization as a whole: frames in, remembered things out."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +10,7 @@ from cow_nav.geometry import Array, Frame, Pose
 from cow_nav.language import words
 from cow_nav.language.description import Attribute, Description
 from cow_nav.localization.album import Album
+from cow_nav.localization.colours import colour_fit
 from cow_nav.localization.grounding import DISMISSED, FAINTEST
 from cow_nav.localization.lifting import Sighting, lift
 from cow_nav.localization.localizer import Localizer, Proposal, is_whole, whole
@@ -18,13 +19,14 @@ from cow_nav.localization.verifier import Verifier
 from cow_nav.mapping.coverage import Coverage
 from cow_nav.messages import Candidates, Look
 
-NOVEL_SHARE = 0.2  # frames with less that is new are skipped
+LEAST_NOVELTY = 0.85  # frames that are worth less are skipped
 DARK = 20  # mean grey level
 UNMOVED = 0.1  # metres or radians
-CROPS_PER_FRAME, CROPS_PER_DESCRIPTION = 3, 1
+CROPS_PER_TARGET, CROPS_IN_A_LOOK, CROPS_FOR_ANCHORS = 2, 4, 2  # in one frame
 SETTLED_CONFIDENCE, SETTLED_VIEWS = 0.6, 3
-ANCHOR_PRIORITY = 0.4
-FAINT, SMALLEST_FAINT = 0.025, 20  # a faint proposal needs this many pixels to be worth a crop
+# The least relevancy that is worth a crop. A faint one must also be large enough to judge.
+FAINTEST_ANCHOR, FAINT_TARGET, FAINTEST_TARGET, SMALLEST_FAINT = 0.05, 0.025, 0.008, 28
+WRONG_COLOUR, WRONG_COLOUR_PRIORITY = 0.1, 0.3
 MARKEDLY = 1.4
 SMALLEST_WINDOW = 96  # pixels
 RECALLED_PER_NOUN = 8
@@ -50,33 +52,35 @@ class Perception:
         steerable: bool = True,
     ) -> None:
         """A recording is not `steerable`: with no going back for a look, less is skipped."""
-        self._novel_share = NOVEL_SHARE if steerable else NOVEL_SHARE / 2
+        self._least_novelty = LEAST_NOVELTY if steerable else LEAST_NOVELTY / 2
         self._localizer, self._verifier = localizer, verifier
         self._targets = {description.noun for description in descriptions}
-        self._crop_budget = CROPS_PER_FRAME + CROPS_PER_DESCRIPTION * len(descriptions)
+        self._anchor_crops = CROPS_FOR_ANCHORS * len(descriptions)
         self._asked: dict[str, set[Attribute]] = defaultdict(set)
+        self._colours: dict[str, list[list[str]]] = defaultdict(list)  # of each mention
         for part in (part for description in descriptions for part in description.walk()):
             if part.noun not in words.FLOORS or part.noun in self._targets:
                 self._asked[part.noun].update(part.attributes)
+                self._colours[part.noun].append(part.colours)
         self._last_look = 0
         self._dark_views = 0  # less those that were lit
         self._last_pose: Array = np.full((4, 4), np.inf)
         self._coverage: Coverage | None = None
-        self.memory, self.album = ObjectMemory(), Album()
+        self._album: Album | None = None
+        self.memory = ObjectMemory()
 
     @property
     def coverage(self) -> Coverage:
         assert self._coverage is not None, "no frame has been observed"
         return self._coverage
 
-    def recall(self, album: Album) -> list[Examined]:
-        """Start from the frames of earlier searches. What they show has yet to be seen again."""
-        self.album, recalled = album, []
+    def recall(self, album: Album) -> Iterator[Examined]:
+        """Start from the frames of earlier searches, and add this one's to them."""
+        self._album = album
         for frame, proposals in album.most_relevant(list(self._asked), RECALLED_PER_NOUN):
             lifted = (lift(frame, proposal) for proposal in proposals)
             sightings = [replace(sighting, recalled=True) for sighting in lifted if sighting]
-            recalled.append(Examined(frame, proposals, self._remember(frame, sightings)))
-        return recalled
+            yield Examined(frame, proposals, self._remember(frame, sightings))
 
     def observe(self, frame: Frame, look: Look | None = None) -> Examined | None:
         """Examine the frame if it shows something new, or if `look` has yet to be answered."""
@@ -86,7 +90,7 @@ class Perception:
         if look is not None and look.id != self._last_look and frame.stamp >= look.stamp:
             self._last_look = look.id
             window = _window_for(look, frame)
-        elif not is_first and self.coverage.novelty(frame) < self._novel_share:
+        elif not is_first and self.coverage.novelty(frame) < self._least_novelty:
             return None
         if is_whole(window, frame) and np.abs(frame.camera_pose - self._last_pose).max() < UNMOVED:
             return None
@@ -95,7 +99,8 @@ class Perception:
         self.coverage.add(frame)
 
         impression = self._localizer.examine(frame, window)
-        self.album.add(frame, impression)
+        if self._album:
+            self._album.add(frame, impression)
         proposals = impression(list(self._asked))
         lifted = (lift(frame, p, _lies_in(p.box, window, frame)) for p in proposals)
         sightings = [sighting for sighting in lifted if sighting]
@@ -116,14 +121,7 @@ class Perception:
         )
 
     def _remember(self, frame: Frame, sightings: list[Sighting]) -> dict[int, Array]:
-        ranked = sorted(((self._priority(s), s) for s in sightings), key=lambda pair: -pair[0])
-        worthwhile = [sighting for priority, sighting in ranked if priority > 0]
-        chosen, passed_over = worthwhile[: self._crop_budget], worthwhile[self._crop_budget :]
-        # Faint hopes for the target must not starve the anchors, on whose extent relations rest.
-        if all(sighting.proposal.noun in self._targets for sighting in chosen):
-            chosen += [s for s in passed_over if s.proposal.noun not in self._targets][:1]
-        if not chosen:
-            return {}
+        chosen = self._worth_a_crop(sightings)
         verdicts = self._verifier.verify(frame, [s.proposal for s in chosen], self._asked)
         tracks = [self.memory.add(s, verdict) for s, verdict in zip(chosen, verdicts, strict=True)]
         return {
@@ -132,10 +130,25 @@ class Perception:
             if track.views[0].sighting.viewpoint is sighting.viewpoint
         }
 
+    def _worth_a_crop(self, sightings: list[Sighting]) -> list[Sighting]:
+        ranked = sorted(((self._priority(s), s) for s in sightings), key=lambda pair: -pair[0])
+        worthwhile = [sighting for priority, sighting in ranked if priority > 0]
+        chosen = [s for s in worthwhile if s.proposal.noun not in self._targets]
+        chosen = chosen[: self._anchor_crops]
+        for noun in sorted(self._targets):
+            own = [s for s in worthwhile if s.proposal.noun == noun]
+            chosen += own[: CROPS_IN_A_LOOK if own and own[0].focused else CROPS_PER_TARGET]
+        return chosen
+
     def _priority(self, sighting: Sighting) -> float:
         """How much a crop's time is worth spending on this; 0 if it would tell nothing new."""
-        relevancy, is_target = sighting.proposal.relevancy, sighting.proposal.noun in self._targets
-        if relevancy < FAINT and (not is_target or sighting.pixels < SMALLEST_FAINT):
+        noun, relevancy = sighting.proposal.noun, sighting.proposal.relevancy
+        is_target = noun in self._targets
+        priority = relevancy * (WRONG_COLOUR_PRIORITY if self._is_off_colour(sighting) else 1)
+        least = FAINTEST_TARGET if sighting.pixels > SMALLEST_FAINT else FAINT_TARGET
+        if priority < (least if is_target else FAINTEST_ANCHOR) and not (
+            is_target and sighting.focused
+        ):
             return 0.0
         for track in self.memory.matching(sighting):
             thing, earlier = track.thing, [view.sighting for view in track.views]
@@ -145,10 +158,19 @@ class Perception:
             if (repeated or thing.confidence < DISMISSED) and not (stronger or clearer):
                 return 0.0
             if thing.confidence > SETTLED_CONFIDENCE and thing.views >= SETTLED_VIEWS:
-                relevancy /= thing.views**2
+                if not (is_target or clearer):
+                    return 0.0
+                priority /= thing.views**2
             elif is_target:
-                relevancy += thing.confidence
-        return relevancy + sighting.focused if is_target else relevancy * ANCHOR_PRIORITY
+                priority += thing.confidence
+        return priority + sighting.focused
+
+    def _is_off_colour(self, sighting: Sighting) -> bool:
+        wanted = self._colours[sighting.proposal.noun]
+        return all(
+            any(colour_fit(sighting.colors, name) < WRONG_COLOUR for name in names)
+            for names in wanted
+        )
 
 
 def _window_for(look: Look, frame: Frame) -> Array:

@@ -54,31 +54,35 @@ class SiglipVerifier:
     def __init__(self, threads: int = 0) -> None:
         self._network, self._text = load_network("siglip-image", threads), siglip_text(threads)
         self._rivals = Rivals(threads)
-        self.photos: dict[str, Array] = {}  # embeddings of what some nouns must look like
+        self._photos: dict[str, Array] = {}
 
     def verify(
         self, frame: Frame, proposals: Sequence[Proposal], asked: Mapping[str, set[Attribute]]
     ) -> list[Verdict]:
-        scene = cache(lambda: self.embed(frame.color))
+        scene = cache(lambda: self._embed(frame.color))
         return [self._verdict(frame, p, asked[p.noun], scene) for p in proposals]
 
-    def embed(self, image: Array) -> Array:
-        return self._network(resized(image, SIGLIP_SIDE)[None])[0][0]
+    def show(self, photos: Mapping[str, Array]) -> None:
+        """From now on, these nouns and no others must also look like their photos."""
+        self._photos = {noun: self._embed(photo) for noun, photo in photos.items()}
 
-    def name(self, embedding: Array) -> str:
-        """The everyday noun that fits an image best."""
-        return NOUNS[(self._rivals.vectors @ embedding).argmax()]
+    def name(self, photo: Array) -> str:
+        """The everyday noun that fits a photo best."""
+        return NOUNS[(self._rivals.vectors @ self._embed(photo)).argmax()]
+
+    def _embed(self, image: Array) -> Array:
+        return self._network(resized(image, SIGLIP_SIDE)[None])[0][0]
 
     def _verdict(
         self, frame: Frame, proposal: Proposal, asked: set[Attribute], scene: Callable[[], Array]
     ) -> Verdict:
-        noun, crop = proposal.noun, self.embed(crop_around(frame.color, proposal.box))
+        noun, crop = proposal.noun, self._embed(crop_around(frame.color, proposal.box))
         rivals = self._rivals.vectors[self._rivals.masks([noun])[0]]
         logits = TEMPERATURE * np.vstack([self._text([noun]), rivals]) @ crop
         evidence = PER_RELEVANCY * math.log(max(proposal.relevancy, LEAST_RELEVANCY))
         probability = expit(INTERCEPT + evidence + PER_CROP * (logits[0] - logsumexp(logits[1:])))
-        if noun in self.photos:
-            probability *= np.interp(self.photos[noun] @ crop, (UNLIKE, ALIKE), (0, 1))
+        if noun in self._photos:
+            probability *= np.interp(self._photos[noun] @ crop, (UNLIKE, ALIKE), (0, 1))
         fits = {
             a.value: self._fit(scene() if a.kind == "room" else crop, noun, a)
             for a in asked

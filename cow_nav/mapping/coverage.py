@@ -17,25 +17,31 @@ FLOOR_HEIGHT = 0.05
 VOXEL = 0.25
 LAYERS = 9  # up to 2.25 m
 NOVELTY_RANGE = 6.0
-SHARPEST_RANGE = 1.4  # coming nearer than this shows nothing more
-CLOSER_BY = 0.62
+SHARPEST_RANGE = 1.6  # coming nearer than this shows nothing more
+RIM, RIM_SHARPNESS = 0.08, 0.3  # what lies in this share of each side of the image is cut off
+# What a voxel is worth beside one of furniture, by layer: things lie on surfaces, not on walls.
+LAYER_WORTH = np.array([0.3, 1, 1, 1, 1, 0.6, 0.3, 0.15, 0.05], np.float32)
+WALL_LAYER, WALL_WORTH = 6, 0.25  # a column that reaches this layer is mostly a wall
 
 
 class Coverage:
     def __init__(self, start: Array) -> None:
         self.grid = Grid.around(start, RESOLUTION, np.array(0, np.int8))
-        self._nearest = Grid.around(start, VOXEL, np.full(LAYERS, np.inf, np.float32))
+        self._looks = Grid.around(start, VOXEL, np.zeros(LAYERS, np.float32))
 
     def novelty(self, frame: Frame) -> float:
-        """The share of the view that was never examined, or only from much further away."""
-        voxels, ranges, floor = self._voxels(frame)
-        new = np.maximum(ranges, SHARPEST_RANGE) < CLOSER_BY * self._nearest.cells[voxels]
-        return float(np.where(floor, 0.5 * new, new).sum() / frame.sampled_depth[::2, ::2].size)
+        """Square metres of furniture that the frame is worth. Each look at a place adds less."""
+        (rows, columns, layers), sharpness = self._voxels(frame)
+        tall = (self._looks.cells[..., WALL_LAYER:] > 0).any(2)
+        tall[rows[layers >= WALL_LAYER], columns[layers >= WALL_LAYER]] = True
+        worth = LAYER_WORTH[layers] * np.where(tall[rows, columns], WALL_WORTH, 1)
+        unseen = np.exp(-self._looks.cells[rows, columns, layers])
+        return float((worth * sharpness * unseen).sum() * VOXEL**2)
 
     def add(self, frame: Frame) -> None:
         """Record a frame that the detector has examined."""
-        voxels, ranges, _ = self._voxels(frame)
-        np.minimum.at(self._nearest.cells, voxels, ranges)
+        voxels, sharpness = self._voxels(frame)
+        self._looks.cells[voxels] += sharpness
         self.grid = self.grid.grown(frame.position, FLOOR_RANGE + RESOLUTION, 0)
         offsets = (frame.points - frame.position)[frame.sampled_depth > 0]
         ranges = np.hypot(offsets[:, 0], offsets[:, 1])
@@ -44,14 +50,20 @@ class Coverage:
         self.grid.cells[self.grid.index(floor)] |= FLOOR_SEEN
         self.grid.cells[self._fan(frame, offsets, ranges)] |= UP_CLOSE
 
-    def _voxels(self, frame: Frame) -> tuple[tuple[Array, Array, Array], Array, Array]:
-        self._nearest = self._nearest.grown(frame.position, NOVELTY_RANGE + VOXEL, np.inf)
-        points = frame.points[::2, ::2][frame.sampled_depth[::2, ::2] > 0]
-        ranges = np.linalg.norm(points - frame.position, axis=1).astype(np.float32)
-        kept = (ranges < NOVELTY_RANGE) & (points[:, 2] < LAYERS * VOXEL)
-        points = points[kept]
-        layers = (points[:, 2] / VOXEL).astype(np.intp).clip(0, LAYERS - 1)
-        return (*self._nearest.index(points), layers), ranges[kept], points[:, 2] < FLOOR_HEIGHT
+    def _voxels(self, frame: Frame) -> tuple[tuple[Array, ...], Array]:
+        """Each voxel in view, once, and how well it shows, up to 1."""
+        self._looks = self._looks.grown(frame.position, NOVELTY_RANGE + VOXEL, 0)
+        depth, points = frame.sampled_depth[::2, ::2], frame.points[::2, ::2]
+        ranges = np.linalg.norm(points - frame.position, axis=2)
+        sharpness = np.square(SHARPEST_RANGE / np.maximum(ranges, SHARPEST_RANGE))
+        sharpness[:, np.abs(np.linspace(-0.5, 0.5, depth.shape[1])) > 0.5 - RIM] *= RIM_SHARPNESS
+        kept = (depth > 0) & (ranges < NOVELTY_RANGE) & (points[..., 2] < LAYERS * VOXEL)
+        points, shape = points[kept], self._looks.cells.shape
+        # The floor has the first layer to itself, so that a thing on it counts as furniture.
+        layers = np.ceil((points[:, 2] - FLOOR_HEIGHT) / VOXEL).astype(np.intp).clip(0, LAYERS - 1)
+        flat = np.ravel_multi_index((*self._looks.index(points), layers), shape)
+        voxels, first = np.unique(flat, return_index=True)
+        return np.unravel_index(voxels, shape), sharpness[kept][first]
 
     def _fan(self, frame: Frame, offsets: Array, ranges: Array) -> Array:
         """The cells in view within close range, as far as depth reaches in each direction."""

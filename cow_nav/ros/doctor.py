@@ -171,7 +171,7 @@ class Doctor(CowNode):
         localizer = make_localizer(self.settings.localizer)
         for _ in range(2):  # the first run warms up
             began = time.monotonic()
-            localizer.propose(frame, ["mug"], whole(frame))
+            localizer.examine(frame, whole(frame))(["mug"])
         seconds = time.monotonic() - began
         fix = "The robot will crawl. Run the nodes on a faster computer." * (
             seconds > SLOWEST_MODEL

@@ -74,7 +74,7 @@ def ros_arguments(settings: Settings) -> list[str]:
     arguments = ["--ros-args", "-r", f"__ns:={settings.topic('cow_nav')}"]
     for name, value in settings.model_dump(exclude_defaults=True).items():
         # Parameters are read as YAML, which keeps a JSON string as it is.
-        arguments += ["-p", f"{name}:={json.dumps(value)}"]
+        arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
     return arguments
 
 

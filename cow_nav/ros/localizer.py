@@ -7,8 +7,10 @@ from cow_nav.display.best_views import BestViews
 from cow_nav.display.pictures import relevancy_picture
 from cow_nav.geometry import Frame, Pose
 from cow_nav.language.parser import parse
+from cow_nav.localization.album import Album
 from cow_nav.localization.localizer import make_localizer
 from cow_nav.localization.perception import Perception
+from cow_nav.localization.photo import read_photo
 from cow_nav.localization.verifier import SiglipVerifier
 from cow_nav.messages import Look, Result, Status
 from cow_nav.ros import channels
@@ -28,7 +30,7 @@ class Localizer(CowNode):
         self._loading = self._job = self._worker.submit(self._load)
         self._status: Status | None = None
         self._look: Look | None = None
-        self._search_id = 0
+        self._search_id, self._album = 0, Album()
         self._send_candidates = Outlet(self, channels.CANDIDATES)
         self._send_coverage = Outlet(self, channels.COVERAGE)
         self._send_relevancy = Outlet(self, channels.RELEVANCY)
@@ -56,11 +58,18 @@ class Localizer(CowNode):
     def _load(self) -> None:
         self._models = make_localizer(self.settings.localizer), SiglipVerifier()
 
+    def _begin(self, status: Status) -> None:
+        description, photo = parse(status.target), self.settings.target_image
+        shown = photo and status.search_id == 1
+        self._models[1].show({description.noun: read_photo(photo)} if shown else {})
+        self._perception = perception = Perception(*self._models, [description])
+        self._search_id, self._best_views = status.search_id, BestViews()
+        for examined in perception.recall(self._album):
+            self._best_views.update(examined, perception.memory.things)
+
     def _examine(self, frame: Frame, base: Pose, status: Status, look: Look | None) -> None:
         if status.search_id != self._search_id:
-            self._search_id = status.search_id
-            self._perception = Perception(*self._models, [parse(status.target)])
-            self._best_views = BestViews()
+            self._begin(status)
         perception = self._perception
         ours = look if look and look.search_id == self._search_id else None
         if examined := perception.observe(frame, ours):

@@ -28,7 +28,7 @@ def run_search(
     if out:
         prepare_folder(out)
     graph.prepare_environment(settings)
-    prepare_models()
+    prepare_models("owl" if settings.localizer == "owl" else "clip", "siglip")
     # ROS may be imported only once its environment is set.
     from cow_nav.ros.console import Console
     from cow_nav.ros.node import ros_session, spin
