@@ -42,7 +42,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, typed):
         ("radius: 0.2\nradius: 0.3", "line 2: radius is set twice"),
         ("robot:\n  radius: 0.2", "line 1.*no nesting"),
         ("cmd_vel_topic: cmd vel", "not a valid ROS name"),
-        ("localizer: clip", "'owl' or 'clip-grad'"),
+        ("localizer: clip", "'owl', 'clip-grad' or 'multiscale'"),
         ("radius: [", "Cannot read"),
         ("", "setting: value"),
         ("#" * 70_000, "over 64 KiB"),

@@ -14,8 +14,8 @@ from cow_nav.mapping.coverage import UP_CLOSE
 from cow_nav.settings import Settings
 
 PACE, TIME_TO_ARRIVE = 0.7, 18.0  # the share of top speed that a trip averages, and seconds
-PROMISING = 0.12
-PROMISING_AGAIN = 0.2  # after one close look has not settled it
+PROMISING = 0.13
+PROMISING_AGAIN = 0.24  # after one close look has not settled it
 UNMISTAKABLE = 0.72
 NEIGHBOURHOOD = 0.8
 ABOVE_SIGHT = 0.3  # a surface this far above the camera hides what is on it

@@ -25,7 +25,7 @@ VIEW_SHARE = 0.85  # the very edge of the image is not to be relied on
 FURNITURE_WORTH, FLOOR_WORTH, CHOKE_WORTH = 1.5, 0.12, 25.0
 LEAST_GAIN = 0.35
 # Costs, in metres of driving.
-COST_OF_A_LOOK, COST_PER_RADIAN = 1.2, 0.45
+COST_OF_A_LOOK, COST_PER_RADIAN = 0.5, 0.45
 PULL_RANGE, PULL = 2.0, 3.0
 
 _ANGLES = np.arange(RAYS) * math.tau / RAYS

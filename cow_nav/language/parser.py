@@ -1,34 +1,21 @@
 """Turn what a person types into a `Description`."""
 
-import re
 import unicodedata
 from dataclasses import dataclass, field
 
 from cow_nav.errors import CowNavError
 from cow_nav.language import words
 from cow_nav.language.description import Attribute, Description, Relation
+from cow_nav.language.requests import described, tokenize
 
 LONGEST_TARGET = 500
 MOST_THINGS = 16
 
-_REQUEST = re.compile(
-    r"^(?:(?:hey|hi|ok|robot|please|(?:can|could|would|will) you|help me|go and|go|try to|"
-    r"do you know|have you seen|tell me|show me|take me to|navigate to|drive to|go to|"
-    r"find me|find|locate|(?:look|search)(?:ing)? for|fetch|get me|bring me|"
-    r"where(?:'s| is| are| did i (?:leave|put))?|"
-    r"i(?:'m| am|'ve| have| need| want| lost| left| can't| cannot)?(?: to| lost)?)[ ,]+)+"
-)
-_COURTESY = re.compile(r"(?:[ ,]+(?:please|for me|thanks|thank you|is|are))+$")
-_PART_OF = re.compile(r"\b(?:(?:top|middle|bottom|upper|lower) )?(?:drawers?|pair) of ")
-_PHRASES = re.compile(
-    r"(?<![\w-])(?:"
-    + "|".join(sorted([*words.RELATIONS, *words.COMPOUNDS], key=len, reverse=True))
-    + r")(?![\w-])|[\w'#+&-]+|,"
-)
 _JOINERS = {",", "and", "or"}
 _QUALITIES = {
     word: (kind, value) for kind, table in words.ATTRIBUTES.items() for word, value in table.items()
 }
+_BEFORE_A_NOUN = words.ARTICLES | words.SHADES | words.MODIFIERS | _JOINERS | _QUALITIES.keys()
 # After "mug on the table", these say where the mug is, and the rest where the table is.
 _ABOUT_THE_TARGET = {"left of", "right of", "in front of", "behind", "between"}
 
@@ -53,13 +40,11 @@ def parse(text: str) -> Description:
         raise CowNavError(f"The target has {len(text)} characters; the limit is {LONGEST_TARGET}.")
     if any(unicodedata.category(character) == "Cs" for character in text):
         raise CowNavError("The target holds bytes that are not UTF-8 text.")
-    plain = unicodedata.normalize("NFKC", text).replace("\u2019", "'").lower()
-    tokens = _PHRASES.findall(" ".join(plain.replace("non-", "non ").split()))
+    tokens = tokenize(text)
     if not any(character.isalnum() for token in tokens for character in token):
         raise CowNavError('The target is empty. Describe a thing, such as "mug under the bed".')
-    plain = " ".join(token for token in (t.strip("'-") for t in tokens) if token)
-    request = _PART_OF.sub("", _COURTESY.sub("", _REQUEST.sub("", plain)))
-    target = _read(_PHRASES.findall(request))
+    target = _read(described(tokens))
+    plain = " ".join(token for token in tokens if token != ",")
     description = target.finish() if target else Description(plain)
     if len(list(description.walk())) > MOST_THINGS:
         raise CowNavError(f"The target names more than {MOST_THINGS} things. Leave some out.")
@@ -69,7 +54,7 @@ def parse(text: str) -> Description:
 def _read(tokens: list[str]) -> _Draft | None:
     (_, head), *clauses = _split(tokens)
     target = latest = _noun_phrase(head)
-    if target is None or latest is None:
+    if target is None or latest is None or not target.noun:
         return None
     before = head
     for kind, body in clauses:
@@ -78,9 +63,14 @@ def _read(tokens: list[str]) -> _Draft | None:
         fresh = bool(set(lead_in) & {*_JOINERS, "but"}) or kind in _ABOUT_THE_TARGET
         anchors = []
         for anchor in _noun_list(body):
-            room = words.ROOMS.get(anchor.noun) or words.ROOMS.get(anchor.noun.split()[-1])
-            if room and kind == "in":
+            last = anchor.noun.rpartition(" ")[2]
+            room = words.ROOMS.get(anchor.noun) or words.ROOMS.get(last)
+            if room and kind in ("in", "near"):
                 target.attributes.append(Attribute("room", room, negated))
+            elif not anchor.noun:
+                target.attributes += anchor.attributes
+            elif last in words.FLOORS:
+                anchors.append(_Draft(last, []))
             elif anchor.noun not in words.EVERYWHERE and not room:
                 anchors.append(anchor)
         if anchors:
@@ -119,11 +109,8 @@ def _noun_list(tokens: list[str]) -> list[_Draft]:
     """Splits "a laptop, painting and chair", and leaves "small, black and white vase" whole."""
     parts: list[list[str]] = [[]]
     for token in tokens:
-        modifiers = words.ARTICLES | words.SHADES | _JOINERS | _QUALITIES.keys()
-        named = not set(parts[-1]) <= modifiers or parts[-1][-2:] in (
-            ["an", "orange"],
-            ["a", "glass"],
-        )
+        is_noun_too = parts[-1][-2:] in (["an", "orange"], ["a", "glass"])
+        named = is_noun_too or not set(parts[-1]) <= _BEFORE_A_NOUN or "one" in parts[-1][-1:]
         if token in _JOINERS and named:
             parts.append([])
         else:
@@ -133,13 +120,14 @@ def _noun_list(tokens: list[str]) -> list[_Draft]:
 
 def _noun_phrase(tokens: list[str]) -> _Draft | None:
     """A noun with the attributes before it ("red mug") and after it ("that is not blue")."""
-    glue = words.LINKS | words.NEGATIONS | words.ARTICLES | words.SHADES | _JOINERS
-    leading = words.ARTICLES | words.NEGATIONS | words.SHADES | _JOINERS | _QUALITIES.keys()
+    leading = _BEFORE_A_NOUN | words.NEGATIONS
     start = next((i for i, token in enumerate(tokens) if token not in leading), len(tokens))
-    end = len(tokens) - len(_trailing(tokens, glue | _QUALITIES.keys()))
+    end = len(tokens) - len(_trailing(tokens, leading | words.LINKS | words.REQUESTS))
     # An attribute word straight after the noun is its head: "wine glass", "night light".
     while start < end < len(tokens) and tokens[end] in ("glass", "light", "orange"):
         end += 1
+    if start >= end and "one" in tokens:  # "the red one"
+        return _Draft("", _attributes(tokens))
     if start >= end:
         # Only attribute words: the last is the noun, as in "an orange" or "the small glass".
         nouns = [i for i, token in enumerate(tokens[:start]) if token in (*_QUALITIES, "light")]
@@ -149,7 +137,9 @@ def _noun_phrase(tokens: list[str]) -> _Draft | None:
     while start and tokens[start - 1] in words.SHADES and tokens[start] not in _QUALITIES:
         start -= 1  # "light switch"
     noun = " ".join(token for token in tokens[start:end] if token != ",")
-    return _Draft(noun, _attributes(tokens[:start]) + _attributes(tokens[end:]))
+    attributes = _attributes(tokens[:start]) + _attributes(tokens[end:])
+    # "Red or blue" rules out too little to be worth a test.
+    return _Draft(noun, [a for a in attributes if a.negated or "or" not in tokens])
 
 
 def _attributes(tokens: list[str]) -> list[Attribute]:

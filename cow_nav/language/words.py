@@ -7,14 +7,16 @@ def _synonyms(*groups: str) -> dict[str, str]:
 
 
 RELATIONS = _synonyms(
-    "on, on top of, upon, atop, onto, on the top of, on the edge of, on the corner of",
+    "on, on top of, upon, atop, onto, on the top of, on the edge of, on the corner of, "
+    "on the end of, on the middle of, on the seat of, on the arm of",
     "under, underneath, beneath, below, down under",
     "in, inside, inside of, within, into, in one of",
     "behind, in back of, at the back of, round the back of",
     "in front of, at the front of, infront of",
     "near, near to, nearby, next to, beside, by, close to, close by, alongside, adjacent to, at, "
     "around, against, nearest, nearest to, closest to, not far from, at the foot of, "
-    "at the end of, by the side of, at the side of, to the side of",
+    "at the end of, by the side of, at the side of, to the side of, at the head of, at the edge of, "
+    "in the middle of, in the centre of, in the center of, in the corner of, from, off",
     "opposite, across from, opposite to, opposite of, facing",
     "between, in between, amid, among",
     "above, over",
@@ -40,7 +42,7 @@ ATTRIBUTES = {
     ),
     "material": _synonyms(
         "wooden, wood, oak, pine, walnut",
-        "metal, metallic, steel, aluminium, aluminum, brass, chrome",
+        "metal, metallic, steel, stainless, aluminium, aluminum, brass, chrome",
         "plastic",
         "glass",
         "ceramic, porcelain, china, clay",
@@ -69,15 +71,27 @@ ARTICLES = set(
     "a an the my our your his her their some any that this those these one two three four "
     "several both another".split()
 )
-NEGATIONS = {"not", "non", "isn't", "isnt", "aren't", "arent", "without"}
-SHADES = {"dark", "light", "bright", "pale", "deep", "very", "mostly"}
+NEGATIONS = {"not", "non", "isn't", "isnt", "aren't", "arent", "without", "neither", "nor"}
+SHADES = {"dark", "light", "bright", "pale", "deep", "very", "mostly", "medium"}
+MODIFIERS = {"coloured", "colored", "sized", "ish"}
+
+# Words of asking. Those of the second set may also be, or begin, the name of a thing.
+REQUESTS = set(
+    "hey hi hello ok okay please kindly thanks thank now then and i i'm i've i'd me you we us it "
+    "let's lets could would will should might may do does did has have had is are am was be been "
+    "can't cannot where where's what which there there's anyone anybody anywhere whether if "
+    "about to for up know think wonder want wanted need like lost misplaced left dropped put "
+    "forgot help try trying tell show take see seen go gone went check navigate come find finding "
+    "locate look looking search searching seek fetch get bring grab retrieve approach".split()
+)
+REQUESTS_OR_NOUNS = {"can", "robot", "drive", "pick", "head", "spot", "move", "walk"}
 
 # Words that join a thing to what is said of it, and mean nothing themselves.
 LINKS = set(
     "that which that's it's is are was were it its i we you left put saw think be should must "
     "probably maybe somewhere just directly right located placed sitting lying standing resting "
-    "hanging leaning hidden hiding kept stored shut tucked stashed away made of out from but "
-    "coloured colored has been got gets rolled fell slid sits stands lies one ones".split()
+    "hanging leaning hidden hiding kept stored shut tucked stashed away made of out but "
+    "stuck wedged parked dropped fallen lives belongs usually last time has been got gets rolled fell slid sits stands lies one ones".split()
 )
 
 # Names whose first words are not attributes, or whose middle is not a relation.
@@ -85,6 +99,7 @@ COMPOUNDS = (
     "orange juice, red wine, white wine, green tea, black tea, olive oil, brown sugar, "
     "black pepper, white board, black board, cream cheese, pine cone, china cabinet, "
     "steel wool, metal detector, wood stove, lime juice, gold fish, jack in the box, "
+    "go kart, search light, pop up, wind up, hi fi, hello kitty, "
     "walk in closet, walk in wardrobe, built in, all in one, plug in, ride on, clip on, "
     "carry on, slip on, roll on, over ear, in ear, pour over, ship in a bottle, chest of drawers"
 ).split(", ")

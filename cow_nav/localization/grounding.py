@@ -10,12 +10,13 @@ from cow_nav.language.description import Attribute, Description, Relation
 from cow_nav.localization.relations import RELATIONS, between, on_the_floor
 from cow_nav.messages import Thing
 
-CONFIRMED = 0.45
-PLAUSIBLE = 0.35  # enough, when no better look is to be had
+CONFIRMED = 0.53
+PLAUSIBLE = 0.38  # enough, when no better look is to be had
 DISMISSED = 0.08  # a thing less sure than this is not worth another look
 FAINTEST = 0.03
 CONVINCING_ANCHOR = 0.3  # a thing in just the right place need not be as sure as a target
-CONVINCING_ATTRIBUTE = 0.4
+CONVINCING_ATTRIBUTE = 0.5
+UNSEEN_NEIGHBOUR = 0.55  # the fit without it, where other words say where the thing is
 # What lying where it was said to be does to a thing's odds. Few things lie in a hiding place.
 PLACE_ODDS, HIDING_PLACE_ODDS = 2.5, 6.0
 SIZE_CONTRAST = 1.25
@@ -37,16 +38,19 @@ class Match:
         return self.confidence >= CONFIRMED and self.thing.views >= 2 and self.thing.seen_closely
 
 
-def ground(description: Description, things: Sequence[Thing]) -> list[Match]:
+def ground(
+    description: Description, things: Sequence[Thing], is_anchor: bool = False
+) -> list[Match]:
     """The things that may be the description's noun, best fit first."""
     alike = [t for t in things if t.noun == description.noun and t.confidence > FAINTEST]
-    placed = [(r, [ground(anchor, things) for anchor in r.anchors]) for r in description.relations]
+    placed = [(r, [ground(a, things, True) for a in r.anchors]) for r in description.relations]
+    placed_anyway = is_anchor or len(placed) > 1
     vouched = any(not r.negated and r.kind != "with" for r in description.relations)
     context = HIDING_PLACE_ODDS if description.hiding_place else PLACE_ODDS if vouched else 1.0
     matches = []
     for thing in alike:
         looks = math.prod(_attribute_fit(thing, a, alike) for a in description.attributes)
-        place = math.prod(_relation_fit(thing, *relation) for relation in placed)
+        place = math.prod(_relation_fit(thing, *relation, placed_anyway) for relation in placed)
         odds = thing.confidence / (1 - thing.confidence) * context
         matches.append(Match(thing, looks, place, odds / (1 + odds) * looks * place))
     return sorted(matches, key=lambda match: -match.confidence)
@@ -59,13 +63,15 @@ def _attribute_fit(thing: Thing, attribute: Attribute, alike: Sequence[Thing]) -
         ratios = ((t.size / thing.size) ** sign for t in alike if t.confidence >= CONFIRMED)
         return 0.4 if any(ratio > SIZE_CONTRAST for ratio in ratios) else 1.0
     seen = thing.attributes[attribute.value]
-    evidence = max(0.0, 2 * CONVINCING_ATTRIBUTE - seen) if attribute.negated else seen
+    evidence = 1 - seen if attribute.negated else seen
     fit = min(1.0, evidence / CONVINCING_ATTRIBUTE)
     # Materials and rooms are hard to tell from a picture, so they weigh less than colours.
     return fit if attribute.kind == "colour" else fit**0.3
 
 
-def _relation_fit(thing: Thing, relation: Relation, grounded: list[list[Match]]) -> float:
+def _relation_fit(
+    thing: Thing, relation: Relation, grounded: list[list[Match]], placed_anyway: bool
+) -> float:
     anchors = [[m for m in matches if not _same_object(m.thing, thing)] for matches in grounded]
     if relation.kind == "between":
         fit = max(
@@ -87,7 +93,8 @@ def _relation_fit(thing: Thing, relation: Relation, grounded: list[list[Match]])
         fit = (sum(fits) / len(fits)) ** (1 / min(len(fits), 2))
     if relation.negated:
         return 1 - fit
-    return 0.75 + 0.25 * fit if relation.kind == "with" else fit
+    least = {"with": 0.75, "near": UNSEEN_NEIGHBOUR * placed_anyway}.get(relation.kind, 0.0)
+    return least + (1 - least) * fit
 
 
 def _belief(anchor: Match) -> float:

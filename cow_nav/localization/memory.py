@@ -19,6 +19,7 @@ DOUBT = 0.25  # weight of the prior that nothing is there
 CUT_OFF_WEIGHT = 0.5
 MISS_WEIGHT = 0.4
 LARGE = 0.8
+STRAY = 0.7  # of its size: points further from a small thing's middle are its surroundings
 MOST_VIEWS = 12
 MOST_TRACKS = 300
 
@@ -49,13 +50,19 @@ class Track:
     @cached_property
     def points(self) -> Array:
         trusted = [view for view in self.views[:5] if view.worth >= self.views[0].worth / 2]
-        return np.vstack([view.sighting.points for view in trusted])
+        points = np.vstack([view.sighting.points for view in trusted])
+        size = np.median([view.sighting.size for view in trusted])
+        if size > LARGE:
+            return points
+        strays = np.linalg.norm(points - np.median(points, axis=0), axis=1)
+        return points[strays <= max(STRAY * size, np.median(strays))]
 
     @cached_property
     def thing(self) -> Thing:
         views = self.views
-        against = DOUBT + sum(view.weight for view in views) + sum(w for _, w in self.misses)
-        worths = [view.worth + 1e-9 for view in views]
+        weights = [view.weight * _same_extent(view.sighting, views[0].sighting) for view in views]
+        against = DOUBT + sum(weights) + sum(weight for _, weight in self.misses)
+        worths = [w * v.verdict.probability + 1e-9 for w, v in zip(weights, views, strict=True)]
         bottom, top = np.percentile(self.points[:, 2], [3, 97])
         return Thing(
             id=self.id,
@@ -142,6 +149,11 @@ def same_view(one: Sighting, other: Sighting) -> bool:
     if one.recalled or other.recalled:
         return one.recalled and other.recalled
     return _near(one.viewpoint, other.viewpoint)
+
+
+def _same_extent(one: Sighting, other: Sighting) -> float:
+    """A box around part of a thing, or around much else too, says little of the thing."""
+    return float(np.interp(abs(math.log(one.size / other.size)), (0.3, 0.7), (1, 0.25)))
 
 
 def _near(one: Array, other: Array) -> bool:

@@ -10,7 +10,7 @@ from cow_nav.geometry import Array, Frame, Pose
 from cow_nav.language import words
 from cow_nav.language.description import Attribute, Description
 from cow_nav.localization.album import Album
-from cow_nav.localization.colours import colour_fit
+from cow_nav.localization.colours import colour_fit, in_white_light
 from cow_nav.localization.grounding import DISMISSED, FAINTEST
 from cow_nav.localization.lifting import Sighting, lift
 from cow_nav.localization.localizer import Localizer, Proposal, is_whole, whole
@@ -19,9 +19,9 @@ from cow_nav.localization.verifier import Verifier
 from cow_nav.mapping.coverage import Coverage
 from cow_nav.messages import Candidates, Look
 
-LEAST_NOVELTY = 0.85  # frames that are worth less are skipped
+LEAST_NOVELTY = 0.6  # frames that are worth less are skipped
 DARK = 20  # mean grey level
-UNMOVED = 0.1  # metres or radians
+UNMOVED, NEW_VIEW = 0.1, 0.4  # metres or radians from the last examined frame
 CROPS_PER_TARGET, CROPS_IN_A_LOOK, CROPS_FOR_ANCHORS = 2, 4, 2  # in one frame
 SETTLED_CONFIDENCE, SETTLED_VIEWS = 0.6, 3
 # The least relevancy that is worth a crop. A faint one must also be large enough to judge.
@@ -86,18 +86,21 @@ class Perception:
         """Examine the frame if it shows something new, or if `look` has yet to be answered."""
         is_first = self._coverage is None
         self._coverage = self._coverage or Coverage(frame.position)
-        window = whole(frame)
+        window, moved = whole(frame), np.abs(frame.camera_pose - self._last_pose).max()
         if look is not None and look.id != self._last_look and frame.stamp >= look.stamp:
             self._last_look = look.id
             window = _window_for(look, frame)
-        elif not is_first and self.coverage.novelty(frame) < self._least_novelty:
+        elif not is_first and (
+            self.coverage.novelty(frame) * min(1, moved / NEW_VIEW) < self._least_novelty
+        ):
             return None
-        if is_whole(window, frame) and np.abs(frame.camera_pose - self._last_pose).max() < UNMOVED:
+        if is_whole(window, frame) and moved < UNMOVED:
             return None
         self._last_pose = frame.camera_pose
         self._dark_views += 1 if frame.color[::8, ::8].mean() < DARK else -1
         self.coverage.add(frame)
 
+        frame = replace(frame, color=in_white_light(frame.color))
         impression = self._localizer.examine(frame, window)
         if self._album:
             self._album.add(frame, impression)

@@ -24,9 +24,10 @@ CROP_MARGIN = 1.25
 PIXEL_WEIGHT = 0.7  # in a colour, against SigLIP's opinion
 SMALLEST_CROP = 32
 
-# A logistic fit of "is it that noun?" to the two models' log scores, on development homes. The
-# odds are then doubled, since people mostly ask for what they own.
-INTERCEPT, PER_RELEVANCY, PER_CROP = 2.9, 0.65, 0.69
+# A logistic fit of "is it that noun?" to the two models' log scores, on development homes. A
+# thing that fills more of the view should score higher, so there a middling score means less.
+INTERCEPT, PER_RELEVANCY, PER_CROP, PER_SPAN = 3.7, 0.78, 0.55, -0.65
+NARROW, USUAL, WIDE = 0.075, 0.12, 0.48  # spans of a box, in radians
 LEAST_RELEVANCY = 0.0025  # lower is no worse a sign
 
 # Cosines between a photo and a crop of something else, and of the thing itself.
@@ -79,8 +80,13 @@ class SiglipVerifier:
         noun, crop = proposal.noun, self._embed(crop_around(frame.color, proposal.box))
         rivals = self._rivals.vectors[self._rivals.masks([noun])[0]]
         logits = TEMPERATURE * np.vstack([self._text([noun]), rivals]) @ crop
-        evidence = PER_RELEVANCY * math.log(max(proposal.relevancy, LEAST_RELEVANCY))
-        probability = expit(INTERCEPT + evidence + PER_CROP * (logits[0] - logsumexp(logits[1:])))
+        span = (proposal.box[2:] - proposal.box[:2]).max() / frame.intrinsics.fx
+        probability = expit(
+            INTERCEPT
+            + PER_RELEVANCY * math.log(max(proposal.relevancy, LEAST_RELEVANCY))
+            + PER_CROP * (logits[0] - logsumexp(logits[1:]))
+            + PER_SPAN * math.log(np.clip(span, NARROW, WIDE) / USUAL)
+        )
         if noun in self._photos:
             probability *= np.interp(self._photos[noun] @ crop, (UNLIKE, ALIKE), (0, 1))
         fits = {

@@ -10,7 +10,7 @@ from cow_nav.mapping.grid import Grid
 UP_CLOSE, FLOOR_SEEN = 64, 32
 
 RESOLUTION = 0.1
-CLOSE_RANGE = 2.1  # small things are mostly missed from further away
+CLOSE_RANGE = 2.4  # small things are mostly missed from further away
 FLOOR_RANGE = 3.0
 FLOOR_HEIGHT = 0.05
 
@@ -32,7 +32,7 @@ class Coverage:
     def novelty(self, frame: Frame) -> float:
         """Square metres of furniture that the frame is worth. Each look at a place adds less."""
         (rows, columns, layers), sharpness = self._voxels(frame)
-        tall = (self._looks.cells[..., WALL_LAYER:] > 0).any(2)
+        tall: Array = (self._looks.cells[..., WALL_LAYER:] > 0).any(2)
         tall[rows[layers >= WALL_LAYER], columns[layers >= WALL_LAYER]] = True
         worth = LAYER_WORTH[layers] * np.where(tall[rows, columns], WALL_WORTH, 1)
         unseen = np.exp(-self._looks.cells[rows, columns, layers])
