@@ -9,6 +9,7 @@ from cow_nav.exploration.viewpoints import Sight
 from cow_nav.geometry import Array
 from cow_nav.language.description import Description
 from cow_nav.localization.grounding import Match, ground
+from cow_nav.localization.relations import RELATIONS
 from cow_nav.mapping.coverage import FLOOR_SEEN
 from cow_nav.mapping.grid import FREE, LOW, Grid
 from cow_nav.messages import Thing
@@ -19,6 +20,7 @@ PEEK_HEIGHT = 0.1
 BEHIND_DEPTH = 0.3
 
 PLAINLY_EMPTY = 0.7  # the share of a hiding place's floor that must have been seen
+GLIMPSED = 0.15  # nor is a place empty that holds something this likely to be the target
 
 
 def peeks(kind: str, place: Thing) -> list[Sight]:
@@ -49,7 +51,12 @@ def unseen_places(
     sure = [m for m in ground(place.anchors[0], things) if m.plausible]
     seen = [(_share_seen(place.kind, match.thing, occupancy, coverage), match) for match in sure]
     ranked = sorted(seen, key=lambda pair: -(1 - pair[0]) * pair[1].confidence ** 2)
-    return [match for share, match in ranked if share < PLAINLY_EMPTY]
+    glimpsed = [m.thing for m in ground(description, things) if m.confidence > GLIMPSED]
+    return [
+        match
+        for share, match in ranked
+        if share < PLAINLY_EMPTY or any(RELATIONS[place.kind](t, match.thing) for t in glimpsed)
+    ]
 
 
 def _share_seen(kind: str, place: Thing, occupancy: Grid, coverage: Grid) -> float:

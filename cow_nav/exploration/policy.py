@@ -1,7 +1,7 @@
 """The search policy. `_choose` is the whole idea."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -9,13 +9,18 @@ from cow_nav.exploration import hiding
 from cow_nav.exploration.errands import Errand, Errands, Logbook
 from cow_nav.exploration.survey import Scene
 from cow_nav.language.description import Description
-from cow_nav.localization.grounding import DISMISSED, PLAUSIBLE, Match, ground
+from cow_nav.localization.grounding import CONFIRMED, DISMISSED, PLAUSIBLE, Match, ground
 from cow_nav.mapping.coverage import UP_CLOSE
 from cow_nav.settings import Settings
 
 PACE, TIME_TO_ARRIVE = 0.7, 18.0  # the share of top speed that a trip averages, and seconds
 PROMISING = 0.13
 PROMISING_AGAIN = 0.24  # after one close look has not settled it
+# While there is more to explore, a look must promise more for each metre out of the way, and
+# for each look that has come to nothing.
+PER_METRE, PER_LOOK, AGAIN = 0.04, 0.012, 3
+MOST_LOOKS = 4  # that are weighed against each other
+HOPE, OUT_IN_THE_OPEN = 0.3, 0.25  # a fit that a closer look may bring; a height
 UNMISTAKABLE = 0.72
 NEIGHBOURHOOD = 0.8
 ABOVE_SIGHT = 0.3  # a surface this far above the camera hides what is on it
@@ -62,17 +67,28 @@ class Policy:
             )
             self._settling |= bool(last_chance and self._time_for(last_chance, errands) > time_left)
             yield last_chance if self._settling else None
-        for match in filter(self._is_promising, targets):
-            yield errands.inspect(match, NEIGHBOURHOOD if self._description.relations else 0.0)
-        for anchor in anchors:
-            yield from self._search_at(anchor, scene, errands)
+        looks = sorted(
+            self._looks(targets, anchors, scene, errands), key=lambda e: -self._merit(e, errands)
+        )
+        yield from (look for look in looks if self._merit(look, errands) > 0)
 
         guesses += self._unsure(scene)
         self.thorough = not self._unsure(scene)
         yield errands.explore(self.thorough, pull=next(iter(certain + anchors), None))
+        yield from looks
         self._out_of_reach = bool(guesses)
         for match in guesses:
             yield from errands.go_to(match)
+
+    def _looks(
+        self, targets: list[Match], anchors: list[Match], scene: Scene, errands: Errands
+    ) -> list[Errand]:
+        """The next thing to do about each promising target and anchor."""
+        around = NEIGHBOURHOOD if self._description.relations else 0.0
+        promising = filter(self._is_promising, targets)
+        closer = (errands.inspect(match, around) for match in promising)
+        there = (next(filter(None, self._search_at(a, scene, errands)), None) for a in anchors)
+        return [*islice(filter(None, closer), MOST_LOOKS), *islice(filter(None, there), MOST_LOOKS)]
 
     def _search_at(self, anchor: Match, scene: Scene, errands: Errands) -> Iterator[Errand | None]:
         """Make sure of an anchor, then look where it says that the target is."""
@@ -91,6 +107,18 @@ class Policy:
         peeked = bool(self.log.peeked_from[anchor.thing.id])
         if anchor.confirmed and peeked and (shut or singled_out) and anchor in self._unsure(scene):
             yield from errands.go_to(anchor)
+
+    def _merit(self, errand: Errand, errands: Errands) -> float:
+        """Above 0 if a look is worth leaving the exploration for."""
+        assert errand.subject
+        match, fruitless = errand.subject, sum(map(len, self.log.inspected_from.values()))
+        again = AGAIN if self.log.inspections(match.thing) else 1
+        cost = (
+            PROMISING
+            + PER_LOOK * fruitless
+            + PER_METRE * again * max(0, errands.cost_of(errand) - 1)
+        )
+        return self._promise(match) - (min(cost, CONFIRMED) if match.confirmed else cost)
 
     def _anchors(self, scene: Scene) -> list[Match]:
         """Things that may be what the target is said to be on, under or near."""
@@ -115,7 +143,7 @@ class Policy:
         needed = PROMISING_AGAIN if self.log.inspections(match.thing) else PROMISING
         return (
             not match.confirmed
-            and match.thing.confidence > DISMISSED
+            and max(match.thing.confidence, match.confidence) > DISMISSED
             and self._promise(match) >= needed
         )
 
@@ -123,5 +151,8 @@ class Policy:
         """Its confidence, giving the benefit of the doubt to what a closer look could change."""
         if self.log.inspections(match.thing):
             return match.confidence
-        hopeful = replace(match, looks=max(match.looks, 0.3), place=max(match.place, 0.3))
-        return max(match.confidence, match.thing.confidence * hopeful.looks * hopeful.place)
+        thing = match.thing
+        exposed = self._description.hiding_place and thing.bottom > OUT_IN_THE_OPEN
+        looks = match.looks if thing.seen_closely else max(match.looks, HOPE)
+        place = match.place if exposed else max(match.place, HOPE)
+        return max(match.confidence, thing.confidence * looks * place)

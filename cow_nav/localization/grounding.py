@@ -12,9 +12,10 @@ from cow_nav.messages import Thing
 
 CONFIRMED = 0.53
 PLAUSIBLE = 0.38  # enough, when no better look is to be had
+PLAUSIBLE_AT_A_GLANCE = 0.8
 DISMISSED = 0.08  # a thing less sure than this is not worth another look
 FAINTEST = 0.03
-CONVINCING_ANCHOR = 0.3  # a thing in just the right place need not be as sure as a target
+CONVINCING_ANCHOR = 0.42  # a thing in just the right place need not be as sure as a target
 CONVINCING_ATTRIBUTE = 0.5
 UNSEEN_NEIGHBOUR = 0.55  # the fit without it, where other words say where the thing is
 # What lying where it was said to be does to a thing's odds. Few things lie in a hiding place.
@@ -31,7 +32,7 @@ class Match:
 
     @property
     def plausible(self) -> bool:
-        return self.confidence >= PLAUSIBLE and self.thing.views >= 2
+        return self.confidence >= (PLAUSIBLE if self.thing.views >= 2 else PLAUSIBLE_AT_A_GLANCE)
 
     @property
     def confirmed(self) -> bool:
@@ -83,10 +84,12 @@ def _relation_fit(
         )
     else:
         holds = RELATIONS[relation.kind]
+        # What can be seen, and seems to be in a piece of furniture, is more often on a lower one.
+        needed = 1.5 * CONVINCING_ANCHOR if relation.kind == "in" else CONVINCING_ANCHOR
         fits = [
             on_the_floor(thing)
             if described.noun in words.FLOORS
-            else max((holds(thing, m.thing) * _belief(m) for m in matches), default=0.0)
+            else max((holds(thing, m.thing) * _belief(m, needed) for m in matches), default=0.0)
             for described, matches in zip(relation.anchors, anchors, strict=True)
         ]
         # Of a list of neighbours, one may well go undetected.
@@ -97,8 +100,8 @@ def _relation_fit(
     return least + (1 - least) * fit
 
 
-def _belief(anchor: Match) -> float:
-    return min(1.0, anchor.thing.confidence / CONVINCING_ANCHOR) * anchor.looks * anchor.place
+def _belief(anchor: Match, needed: float = CONVINCING_ANCHOR) -> float:
+    return min(1.0, anchor.thing.confidence / needed) * anchor.looks * anchor.place
 
 
 def _same_object(one: Thing, other: Thing) -> bool:

@@ -16,7 +16,7 @@ SAME_VIEWPOINT = 0.35
 CLEAR_PIXELS, CLEAR_RANGE = 60, 1.3  # a thing this large in the image, or this near, shows well
 CLOSE_RANGE = 1.6
 DOUBT = 0.25  # weight of the prior that nothing is there
-CUT_OFF_WEIGHT = 0.5
+CUT_OFF_WEIGHT, TELLING = 0.5, 1.5
 MISS_WEIGHT = 0.4
 LARGE = 0.8
 STRAY = 0.7  # of its size: points further from a small thing's middle are its surroundings
@@ -32,7 +32,9 @@ class View:
     @property
     def weight(self) -> float:
         clarity = _clarity(self.sighting.pixels, self.sighting.range)
-        return clarity * (CUT_OFF_WEIGHT if self.sighting.cut_off else 1)
+        # From most sides a thing is hard to name, so one telling view outweighs a few poor ones.
+        telling = 1 + TELLING * self.verdict.probability**6
+        return clarity * telling * (CUT_OFF_WEIGHT if self.sighting.cut_off else 1)
 
     @property
     def worth(self) -> float:

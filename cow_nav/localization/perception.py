@@ -19,7 +19,7 @@ from cow_nav.localization.verifier import Verifier
 from cow_nav.mapping.coverage import Coverage
 from cow_nav.messages import Candidates, Look
 
-LEAST_NOVELTY = 0.6  # frames that are worth less are skipped
+LEAST_NOVELTY = 0.72  # frames that are worth less are skipped
 DARK = 20  # mean grey level
 UNMOVED, NEW_VIEW = 0.1, 0.4  # metres or radians from the last examined frame
 CROPS_PER_TARGET, CROPS_IN_A_LOOK, CROPS_FOR_ANCHORS = 2, 4, 2  # in one frame
@@ -52,7 +52,7 @@ class Perception:
         steerable: bool = True,
     ) -> None:
         """A recording is not `steerable`: with no going back for a look, less is skipped."""
-        self._least_novelty = LEAST_NOVELTY if steerable else LEAST_NOVELTY / 2
+        self._least_novelty = LEAST_NOVELTY if steerable else LEAST_NOVELTY / 3
         self._localizer, self._verifier = localizer, verifier
         self._targets = {description.noun for description in descriptions}
         self._anchor_crops = CROPS_FOR_ANCHORS * len(descriptions)

@@ -41,7 +41,7 @@ def _on(thing: Thing, anchor: Thing) -> float:
 def _under(thing: Thing, anchor: Thing) -> float:
     beneath = max(on_the_floor(thing), _fade(thing.top - anchor.bottom, 0.05, 0.2))
     lower = _fade(thing.position[2] - anchor.position[2], -0.05, 0.05)
-    return beneath * lower * _fade(_overhang(thing, anchor), 0.15, 0.5)
+    return beneath * lower * _fade(_overhang(thing, anchor), 0.12, 0.38)
 
 
 def _in(thing: Thing, anchor: Thing) -> float:

@@ -20,7 +20,7 @@ from cow_nav.localization.models.runtime import load_network
 from cow_nav.localization.vocabulary import NOUNS, Rivals, siglip_text
 
 TEMPERATURE = 117.0  # SigLIP's own
-CROP_MARGIN = 1.25
+CROP_MARGIN = 1.1
 PIXEL_WEIGHT = 0.7  # in a colour, against SigLIP's opinion
 SMALLEST_CROP = 32
 
@@ -31,7 +31,8 @@ NARROW, USUAL, WIDE = 0.075, 0.12, 0.48  # spans of a box, in radians
 LEAST_RELEVANCY = 0.0025  # lower is no worse a sign
 
 # Cosines between a photo and a crop of something else, and of the thing itself.
-UNLIKE, ALIKE = 0.62, 0.8
+UNLIKE, ALIKE = 0.63, 0.76
+PLAINLY = 0.25  # how likely another colour may be, beside the one that a photo is said to have
 
 # Attributes that a picture tells, and the caption that asks for each.
 _CAPTIONS = {"colour": "{value} {noun}", "material": "{value} {noun}", "room": "{value}"}
@@ -68,8 +69,11 @@ class SiglipVerifier:
         self._photos = {noun: self._embed(photo) for noun, photo in photos.items()}
 
     def name(self, photo: Array) -> str:
-        """The everyday noun that fits a photo best."""
-        return NOUNS[(self._rivals.vectors @ self._embed(photo)).argmax()]
+        """The everyday noun that fits a photo best, with its colour if that is plain."""
+        image = self._embed(photo)
+        noun = NOUNS[(self._rivals.vectors @ image).argmax()]
+        colours = [name for name, fit in self._fits(image, noun, "colour").items() if fit > PLAINLY]
+        return f"{colours[0]} {noun}" if len(colours) == 1 else noun
 
     def _embed(self, image: Array) -> Array:
         return self._network(resized(image, SIGLIP_SIDE)[None])[0][0]
@@ -90,7 +94,7 @@ class SiglipVerifier:
         if noun in self._photos:
             probability *= np.interp(self._photos[noun] @ crop, (UNLIKE, ALIKE), (0, 1))
         fits = {
-            a.value: self._fit(scene() if a.kind == "room" else crop, noun, a)
+            a.value: self._fits(scene() if a.kind == "room" else crop, noun, a.kind)[a.value]
             for a in asked
             if a.kind in _CAPTIONS
         }
@@ -100,12 +104,12 @@ class SiglipVerifier:
                 fits[name] += PIXEL_WEIGHT * (colour_fit(sighting.colors, name) - fits[name])
         return Verdict(float(probability), fits)
 
-    def _fit(self, image: Array, noun: str, attribute: Attribute) -> float:
-        """The attribute's likelihood beside that of the likeliest of its kind."""
-        values = sorted(set(_VALUES[attribute.kind].values()))
-        captions = [_CAPTIONS[attribute.kind].format(value=value, noun=noun) for value in values]
+    def _fits(self, image: Array, noun: str, kind: str) -> dict[str, float]:
+        """The likelihood of each attribute of a kind, beside that of the likeliest."""
+        values = sorted(set(_VALUES[kind].values()))
+        captions = [_CAPTIONS[kind].format(value=value, noun=noun) for value in values]
         logits = TEMPERATURE * self._text(captions) @ image
-        return math.exp(logits[values.index(attribute.value)] - logits.max())
+        return dict(zip(values, np.exp(logits - logits.max()).tolist(), strict=True))
 
 
 def crop_around(image: Array, box: Array) -> Array:

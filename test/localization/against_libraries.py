@@ -5,12 +5,13 @@ import numpy as np
 import open_clip
 import skimage.data
 import torch
-from transformers import OwlViTProcessor
+from tokenizers import Tokenizer
+from transformers import OwlViTProcessor, SiglipModel
 
 from cow_nav.localization.clip_grad import ClipModel
 from cow_nav.localization.models import networks
-from cow_nav.localization.models.catalog import WEIGHTS
-from cow_nav.localization.models.runtime import torch_network
+from cow_nav.localization.models.catalog import SIGLIP_SIDE, WEIGHTS
+from cow_nav.localization.models.runtime import exported, load_network, torch_network
 from cow_nav.localization.models.text import TextEncoder
 from cow_nav.localization.owl import OwlModel
 from cow_nav.localization.patches import cut_patches
@@ -57,5 +58,22 @@ def clip_relevancy_matches_autograd():
     assert np.corrcoef(quantized.ravel(), expected)[0, 1] > 0.85
 
 
+@torch.no_grad()
+def siglip_is_near_transformers():
+    stock = SiglipModel.from_pretrained(WEIGHTS["siglip"])
+    rows = Tokenizer.from_file(str(exported("siglip-tokenizer.json"))).encode_batch(NOUNS)
+    tokens = torch.tensor([row.ids for row in rows])
+    full, small = (
+        cv2.resize(PHOTO, (side, side), interpolation=cv2.INTER_AREA) for side in (224, SIGLIP_SIDE)
+    )
+    expected = stock(tokens, torch.tensor(full / np.float32(127.5) - 1).permute(2, 0, 1)[None])
+    texts = TextEncoder("siglip", ["{}"])(NOUNS)
+    assert (texts * expected.text_embeds.numpy()).sum(1).min() > 0.97
+    image = load_network("siglip-image")(small[None])[0][0]
+    assert image @ expected.image_embeds[0].numpy() > 0.8
+    assert (texts @ image).argmax() == 0
+
+
 owl_matches_transformers()
+siglip_is_near_transformers()
 clip_relevancy_matches_autograd()

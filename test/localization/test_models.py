@@ -41,6 +41,16 @@ def test_the_verifier_tells_the_noun_and_its_colour(coffee):
     assert cup.attributes["blue"] < 0.2
 
 
+def test_a_photo_names_the_thing_and_rules_out_what_does_not_look_like_it(coffee):
+    verifier, asked = SiglipVerifier(), {"coffee cup": set()}
+    assert verifier.name(skimage.data.chelsea()).endswith("cat")
+    chances = []
+    for photo in (coffee.color[:, ::-1][:340, 150:470], skimage.data.chelsea()):
+        verifier.show({"coffee cup": photo})
+        chances += verifier.verify(coffee, [Proposal("coffee cup", CUP, 0.2)], asked)
+    assert chances[0].probability > 0.6 > 0.3 > chances[1].probability
+
+
 def test_the_networks_match_their_libraries():
     # In a process of its own: torch must not meet the renderer's Mesa in this one.
     script = __file__.replace("test_models", "against_libraries")

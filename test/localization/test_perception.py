@@ -3,7 +3,8 @@ from boxworld import Box, NameReader, World, room
 
 from cow_nav.geometry import Pose
 from cow_nav.language.parser import parse
-from cow_nav.localization.grounding import CONFIRMED
+from cow_nav.localization.album import Album
+from cow_nav.localization.grounding import CONFIRMED, ground
 from cow_nav.localization.perception import Perception
 from cow_nav.messages import Look
 
@@ -48,3 +49,17 @@ def test_a_frame_with_nothing_new_is_skipped_unless_a_look_is_asked_for():
     assert perception.observe(world.frame(pose=Pose(0.1, 0, 0.1))) is None
     assert perception.observe(world.frame(), Look(id=1, focus=(1.6, 0, 0.25), extent=(0.9, 0.9)))
     assert perception.observe(world.frame(pose=Pose(0, 0, 2.0)))
+
+
+def test_a_second_search_starts_from_memory_and_checks_that_the_thing_is_still_there():
+    world, album = World([*room(-2, 3, -2, 2), BIN]), Album()
+    eyes = NameReader(world)
+    first, second = (Perception(eyes, eyes, [parse(noun)]) for noun in ("sofa", "bin"))
+    assert not list(first.recall(album))
+    look_from(world, first, 0.0, 0.6)
+    assert list(second.recall(album))
+    (match,) = ground(parse("bin"), second.memory.things)
+    assert np.allclose(match.thing.position, (1.65, 0, 0.3), atol=0.15)
+    assert not match.confirmed
+    second.observe(world.frame(), Look(id=1, focus=match.thing.position, extent=(1.2, 1.2)))
+    assert ground(parse("bin"), second.memory.things)[0].confirmed
