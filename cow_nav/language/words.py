@@ -15,8 +15,9 @@ RELATIONS = _synonyms(
     "in front of, at the front of, infront of",
     "near, near to, nearby, next to, beside, by, close to, close by, alongside, adjacent to, at, "
     "around, against, nearest, nearest to, closest to, not far from, at the foot of, "
-    "at the end of, by the side of, at the side of, to the side of, at the head of, at the edge of, "
-    "in the middle of, in the centre of, in the center of, in the corner of, from, off",
+    "at the end of, by the side of, at the side of, to the side of, at the head of, "
+    "at the edge of, in the middle of, in the centre of, in the center of, in the corner of, "
+    "from, off",
     "opposite, across from, opposite to, opposite of, facing",
     "between, in between, amid, among",
     "above, over",
@@ -91,7 +92,8 @@ LINKS = set(
     "that which that's it's is are was were it its i we you left put saw think be should must "
     "probably maybe somewhere just directly right located placed sitting lying standing resting "
     "hanging leaning hidden hiding kept stored shut tucked stashed away made of out but "
-    "stuck wedged parked dropped fallen lives belongs usually last time has been got gets rolled fell slid sits stands lies one ones".split()
+    "stuck wedged parked dropped fallen lives belongs usually last time has been "
+    "got gets rolled fell slid sits stands lies one ones".split()
 )
 
 # Names whose first words are not attributes, or whose middle is not a relation.

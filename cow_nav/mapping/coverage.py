@@ -33,7 +33,7 @@ class Coverage:
     def novelty(self, frame: Frame) -> float:
         """Square metres of furniture that the frame is worth. Each look at a place adds less."""
         (rows, columns, layers, sides), sharpness = self._voxels(frame)
-        tall: Array = self._looks.cells[:, :, WALL_LAYER:].any((2, 3))
+        tall = np.asarray(self._looks.cells[:, :, WALL_LAYER:].any((2, 3)))
         tall[rows[layers >= WALL_LAYER], columns[layers >= WALL_LAYER]] = True
         worth = LAYER_WORTH[layers] * np.where(tall[rows, columns], WALL_WORTH, 1)
         looks = self._looks.cells[rows, columns, layers]
