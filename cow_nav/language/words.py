@@ -111,6 +111,11 @@ OPEN_FURNITURE = set(
     "shelf shelves bookshelf bookshelves bookcase rack stand tray plate dish chair armchair "
     "sofa couch bed".split()
 )
+# Never as small as a cup, however like one in a picture.
+BULKY = set(
+    "bed sofa couch armchair wardrobe dresser bookcase desk refrigerator fridge oven dishwasher "
+    "toilet bathtub piano bicycle bike".split()
+)
 FLOORS = {"floor", "ground"}
 # Places that are everywhere, and so tell nothing.
 EVERYWHERE = set("wall walls ceiling corner room house home apartment flat here there me".split())

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
+import numpy as np
+
 from cow_nav.language import words
 from cow_nav.language.description import Attribute, Description, Relation
 from cow_nav.localization.relations import RELATIONS, between, on_the_floor
@@ -21,6 +23,7 @@ UNSEEN_NEIGHBOUR = 0.55  # the fit without it, where other words say where the t
 # What lying where it was said to be does to a thing's odds. Few things lie in a hiding place.
 PLACE_ODDS, HIDING_PLACE_ODDS = 2.5, 6.0
 SIZE_CONTRAST = 1.25
+TOO_SMALL, BULKY = 0.3, 0.55  # metres
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ def ground(
     matches = []
     for thing in alike:
         looks = math.prod(_attribute_fit(thing, a, alike) for a in description.attributes)
+        if description.noun in words.BULKY:
+            looks *= float(np.interp(thing.size, (TOO_SMALL, BULKY), (0.2, 1)))
         place = math.prod(_relation_fit(thing, *relation, placed_anyway) for relation in placed)
         odds = thing.confidence / (1 - thing.confidence) * context
         matches.append(Match(thing, looks, place, odds / (1 + odds) * looks * place))

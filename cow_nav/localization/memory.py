@@ -16,7 +16,8 @@ SAME_VIEWPOINT = 0.35
 CLEAR_PIXELS, CLEAR_RANGE = 60, 1.3  # a thing this large in the image, or this near, shows well
 CLOSE_RANGE = 1.6
 DOUBT = 0.25  # weight of the prior that nothing is there
-CUT_OFF_WEIGHT, TELLING = 0.5, 1.5
+CUT_OFF_WEIGHT = 0.5
+TELLING_ODDS, SUREST = 12, 0.99  # a view with such odds counts twice
 MISS_WEIGHT = 0.4
 LARGE = 0.8
 STRAY = 0.7  # of its size: points further from a small thing's middle are its surroundings
@@ -33,7 +34,8 @@ class View:
     def weight(self) -> float:
         clarity = _clarity(self.sighting.pixels, self.sighting.range)
         # From most sides a thing is hard to name, so one telling view outweighs a few poor ones.
-        telling = 1 + TELLING * self.verdict.probability**6
+        probability = min(self.verdict.probability, SUREST)
+        telling = 1 + probability / (1 - probability) / TELLING_ODDS
         return clarity * telling * (CUT_OFF_WEIGHT if self.sighting.cut_off else 1)
 
     @property

@@ -60,3 +60,8 @@ def test_only_the_things_that_fit_are_confirmed(words, fitting):
     matches = ground(parse(words), [*MUGS.values(), table, FURNITURE[1]])
     confirmed = {match.thing.id for match in matches if match.confirmed}
     assert {name for name, mug in MUGS.items() if mug.id in confirmed} == fitting
+
+
+def test_a_thing_as_small_as_a_cup_is_no_toilet():
+    cup, toilet = thing("toilet", 0, 0, 0.75, 0.85), thing("toilet", 3, 0, 0.0, 0.75, half=0.2)
+    assert [m.thing for m in ground(parse("toilet"), [cup, toilet]) if m.plausible] == [toilet]
