@@ -31,12 +31,15 @@ class View:
     verdict: Verdict
 
     @property
+    def telling(self) -> float:
+        """From most sides a thing is hard to name, so one sure view outweighs a few poor ones."""
+        probability = min(self.verdict.probability, SUREST)
+        return 1.0 if self.sighting.recalled else 1 + probability / (1 - probability) / TELLING_ODDS
+
+    @property
     def weight(self) -> float:
         clarity = _clarity(self.sighting.pixels, self.sighting.range)
-        # From most sides a thing is hard to name, so one telling view outweighs a few poor ones.
-        probability = min(self.verdict.probability, SUREST)
-        telling = 1 + probability / (1 - probability) / TELLING_ODDS
-        return clarity * telling * (CUT_OFF_WEIGHT if self.sighting.cut_off else 1)
+        return clarity * self.telling * (CUT_OFF_WEIGHT if self.sighting.cut_off else 1)
 
     @property
     def worth(self) -> float:
@@ -65,7 +68,9 @@ class Track:
     def thing(self) -> Thing:
         views = self.views
         weights = [view.weight * _same_extent(view.sighting, views[0].sighting) for view in views]
-        against = DOUBT + sum(weights) + sum(weight for _, weight in self.misses)
+        # What once showed so plainly should show again, unless it has gone.
+        missed = math.sqrt(views[0].telling) * sum(weight for _, weight in self.misses)
+        against = DOUBT + sum(weights) + missed
         worths = [w * v.verdict.probability + 1e-9 for w, v in zip(weights, views, strict=True)]
         bottom, top = np.percentile(self.points[:, 2], [3, 97])
         return Thing(
