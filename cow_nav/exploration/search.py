@@ -9,10 +9,11 @@ from cow_nav.exploration.survey import Scene
 from cow_nav.geometry import Pose
 from cow_nav.language.parser import parse
 from cow_nav.localization.grounding import Match
-from cow_nav.messages import Look, Outcome, Progress, Result, Status, Thing
+from cow_nav.messages import Activity, Look, Outcome, Progress, Result, Status, Thing
 from cow_nav.settings import Settings
 
 SAME_GOAL = 0.35
+STILL_WITHIN, STILL_FOR = 0.05, 2.0  # metres and seconds
 
 
 class Search:
@@ -23,6 +24,8 @@ class Search:
         self._policy, self._time_limit = Policy(self.description, settings), settings.time_limit
         self._scene: Scene | None = None
         self._started = math.nan
+        self._driven_by_others = settings.drive != "own"
+        self._last_move: Scene | None = None
         self._looks = 0
         self._chosen_on: tuple[Thing, ...] = ()
         self.errand: Errand | None = None
@@ -36,14 +39,15 @@ class Search:
     @property
     def status(self) -> Status:
         errand = self.errand
-        if self.result or not errand:
-            activity, text = (
-                ("done", self.result.outcome)
-                if self.result
-                else ("waiting", "waiting for the first frame")
-            )
-        else:
+        activity: Activity
+        text: str
+        if self.result:
+            activity, text = "done", self.result.outcome
+        elif errand:
             activity, text = errand.activity, _in_words(errand, self)
+        else:
+            awaited = "the robot to stand still" if self._scene else "the first frame"
+            activity, text = "waiting", f"waiting for {awaited}"
         understood = str(self.description)
         return Status(
             target=self.target, understood=understood, activity=activity, text=text, goal=self.goal
@@ -53,6 +57,8 @@ class Search:
         """`progress` is the controller's latest word, on whichever goal it had."""
         self._started = scene.now if self._scene is None else self._started
         self._scene = scene
+        if not self._last_move or scene.pose.distance_to(self._last_move.pose.xy) > STILL_WITHIN:
+            self._last_move = scene
         if progress and progress.state == "lost" and self.errand:
             self.end("failed", progress.reason)
         elif progress and self.errand and progress.goal and progress.goal == self.errand.goal:
@@ -106,11 +112,16 @@ class Search:
             return
         self._chosen_on = scene.candidates.things
         self.errand = new = policy.choose(scene, time_left)
-        if new is None:
+        if new is None and not self._may_be_carried_on(scene):
             self.end("not_found", policy.why_not_found(scene))
-        elif old and _same_purpose(old, new):
+        elif new and old and _same_purpose(old, new):
             # Changing goals for a slightly better one is how robots come to dither.
             self.errand = replace(old, subject=new.subject)
+
+    def _may_be_carried_on(self, scene: Scene) -> bool:
+        """Others may drive where we would not, and so bring more of the home within reach."""
+        assert self._last_move
+        return self._driven_by_others and scene.now - self._last_move.now < STILL_FOR
 
     def _is_target(self, match: Match) -> bool:
         return match.thing.noun == self.description.noun

@@ -51,7 +51,7 @@ class Perception:
         descriptions: Sequence[Description],
         steerable: bool = True,
     ) -> None:
-        """A recording is not `steerable`: with no going back for a look, less is skipped."""
+        """Unless `steerable`, as in a recording, no look can be counted on, so less is skipped."""
         self._least_novelty = LEAST_NOVELTY if steerable else LEAST_NOVELTY / 3
         self._localizer, self._verifier = localizer, verifier
         self._targets = {description.noun for description in descriptions}

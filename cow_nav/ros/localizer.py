@@ -62,7 +62,8 @@ class Localizer(CowNode):
         description, photo = parse(status.target), self.settings.target_image
         shown = photo and status.search_id == 1
         self._models[1].show({description.noun: read_photo(photo)} if shown else {})
-        self._perception = perception = Perception(*self._models, [description])
+        steerable = self.settings.drive != "goals"
+        self._perception = perception = Perception(*self._models, [description], steerable)
         self._search_id, self._best_views = status.search_id, BestViews()
         for examined in perception.recall(self._album):
             self._best_views.update(examined, perception.memory.things)

@@ -2,7 +2,11 @@
 
 import math
 
-from boxworld import SETTINGS, Box, World, room
+from boxworld import SETTINGS, Box, NameReader, World, room
+
+from cow_nav.geometry import Pose
+from cow_nav.messages import Progress
+from cow_nav.searcher import Searcher
 
 ROOMS = [*room(-1.5, 6.0, -2.0, 2.0), Box((1.9, 2.0), (-2.0, 0.6)), Box((1.9, 2.0), (1.6, 2.0))]
 BED = Box((4.0, 6.0), (-2.0, -0.8), (0.3, 0.55), "bed")
@@ -59,3 +63,16 @@ def test_a_thing_beyond_the_search_radius_is_not_driven_to():
     result, pose = search("mug", mug(4.2, 1.8, 0.0), settings=near)
     assert result.outcome == "not_found"
     assert pose.distance_to((0, 0)) < 1.5
+
+
+def test_where_others_drive_it_gives_up_only_once_the_robot_stands_still():
+    world = World(room(-0.6, 0.6, -0.6, 0.6))
+    eyes, settings = NameReader(world), SETTINGS.model_copy(update={"drive": "goals"})
+    searcher = Searcher("mug", settings, eyes, eyes)
+    for second in range(60):
+        world.pose = Pose(0.1 * (second % 2) * (second < 50), 0.0, min(second, 50))
+        searcher.observe(world.frame(second), world.pose)
+        goal = searcher.search.goal
+        searcher.decide(goal and Progress(goal=goal, state="blocked"))
+        assert second > 50 or not searcher.search.result
+    assert searcher.search.result.reason == "covered"

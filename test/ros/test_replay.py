@@ -1,5 +1,6 @@
 """The lounge recording, replayed onto live topics with its own clock."""
 
+import math
 import time
 from importlib.util import find_spec
 
@@ -11,6 +12,8 @@ from rosbags.highlevel import AnyReader
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
+from cow_nav.language.parser import parse
+from cow_nav.localization.grounding import ground
 from cow_nav.mapping.grid import FREE, UNKNOWN
 from cow_nav.ros import channels
 from cow_nav.ros.inputs import tf_message_type
@@ -34,6 +37,9 @@ class Player(CowNode):
         deadline = time.monotonic() + seconds
         run_until(self, lambda: time.monotonic() > deadline or until())
 
+    def examined_until(self):
+        return self.heard["candidates"].stamp if "candidates" in self.heard else 0.0
+
     def play(self, reader):
         kinds = {type_name(k): k for k in (CameraInfo, CompressedImage, Image, tf_message_type())}
         clock = self.create_publisher(Clock, "/clock", EVERY)
@@ -45,15 +51,15 @@ class Player(CowNode):
         }
         self.wait(60, lambda: "status" in self.heard and "/clock" in self.heard["status"].text)
         self.wait(8)  # for the models
-        last = reader.start_time
         for connection, stamp, data in reader.messages():
-            self.wait((stamp - last) * 1e-9)
-            last = stamp
             clock.publish(Clock(clock=self.header(stamp * 1e-9).stamp))
             outlets[connection.topic].publish(deserialize_message(data, kinds[connection.msgtype]))
+            self.wait(0.03)
+            if "depth" in connection.topic:  # wait for the models, however slow the machine
+                self.wait(3, lambda stamp=stamp: self.examined_until() > stamp * 1e-9 - 0.1)
 
 
-def test_the_map_matches_the_room_and_the_localizer_keeps_up(lounge, lounge_queries, tmp_path):
+def test_the_map_matches_the_room_and_the_backpack_is_found(lounge, lounge_queries, tmp_path):
     settings = new_settings(
         namespace="",
         camera_height=None,
@@ -71,3 +77,7 @@ def test_the_map_matches_the_room_and_the_localizer_keeps_up(lounge, lounge_quer
     for furniture in ("foosball table", "cardboard box", "mug under the sofa"):
         assert grid.near(np.array(lounge_queries[furniture]["position"]), 0.2).cells.max() > FREE
     assert player.heard["candidates"].viewpoint.distance_to(player.walked[-1]) < 2.0
+    best = ground(parse("backpack"), player.heard["candidates"].things)[0]
+    backpack = lounge_queries["backpack"]
+    assert best.plausible
+    assert math.dist(best.thing.position, backpack["position"]) < backpack["tolerance_m"]
