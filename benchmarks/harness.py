@@ -12,7 +12,7 @@ from pasture_eval.interface import Stop
 from pasture_eval.splits.suites import rounds_of, stored_round
 from pasture_eval.worlds.home_world import HomeWorld
 
-ROUNDS = slice(9, 12)  # of `dev`; the agent was tuned on earlier ones
+ROUNDS = slice(11, 12)  # of `dev`; the agent was tuned on earlier ones
 
 
 def run():

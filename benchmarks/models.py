@@ -2,6 +2,7 @@
 
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import cv2
 import numpy as np
@@ -23,7 +24,7 @@ def run():
             "rendered, 1280x720": pool.submit(
                 samples.rendered, 1280, 720, 4, samples.HOMES[:1]
             ).result(),
-            "real, 540x360": samples.real(every=5),
+            "real, 540x360": samples.real(every=2),
         }
     stock, model = StockOwl(), owl.OwlModel(1)
     for name, frames in (
@@ -47,18 +48,19 @@ def run():
         f"{cpu_ms(_plain_clip_grad(), frames[:4]):.0f} ms",
     )
 
-    def product(frame, nouns):
+    def product(budget, frame, nouns):
         interest = owl.interest(frame, whole(frame))
-        boxes, weights, bias = model.features(frame.color, owl.PATCH_BUDGET, interest)
+        boxes, weights, bias = model.features(frame.color, budget, interest)
         return boxes, weights @ model.text(nouns).T + bias
 
     for name in ("rendered, 640x480", "real, 540x360"):
         if chosen := sets[name]:
-            theirs, ours = (_quality(detect, chosen) for detect in (stock, product))
+            budgets = (partial(product, n) for n in (owl.PATCH_BUDGET, owl.EVERY_PATCH))
+            theirs, ours, unhurried = (_quality(detect, chosen) for detect in (stock, *budgets))
             things = sum(len(contents) for _, contents in chosen)
             row(
                 f"AP, {name} ({len(chosen)} frames, {things} things)",
-                f"{ours:.1%}; fp32 has {theirs:.1%}",
+                f"{ours:.1%}, or {unhurried:.1%} with every patch; fp32 has {theirs:.1%}",
             )
 
 

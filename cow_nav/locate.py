@@ -41,7 +41,8 @@ class Locator:
         self._trail: list[np.ndarray] = []
 
     def watch(self, frames: Iterable[Frame]) -> None:
-        localizer, verifier = make_localizer(self._settings.localizer), SiglipVerifier()
+        localizer = make_localizer(self._settings.localizer, hurried=False)
+        verifier = SiglipVerifier()
         descriptions = list(self.descriptions.values())
         if photo := self._settings.target_image:
             verifier.show({descriptions[0].noun: read_photo(photo)})

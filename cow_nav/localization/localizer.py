@@ -26,12 +26,13 @@ class Localizer(Protocol):
         """A `window` smaller than the frame is a box to look hard at."""
 
 
-def make_localizer(name: str, threads: int = 0) -> Localizer:
+def make_localizer(name: str, threads: int = 0, hurried: bool = True) -> Localizer:
+    """Unless `hurried`, OWL-ViT runs on every patch that is not blank."""
     from cow_nav.localization.clip_grad import MANY_SCALES, ClipGrad
-    from cow_nav.localization.owl import Owl
+    from cow_nav.localization.owl import EVERY_PATCH, PATCH_BUDGET, Owl
 
     kinds: dict[str, Callable[[int], Localizer]] = {
-        "owl": Owl,
+        "owl": lambda threads: Owl(threads, PATCH_BUDGET if hurried else EVERY_PATCH),
         "clip-grad": ClipGrad,
         "multiscale": lambda threads: ClipGrad(threads, MANY_SCALES),
     }

@@ -18,10 +18,10 @@ from cow_nav.localization.localizer import (
 )
 from cow_nav.localization.models.runtime import load_network
 from cow_nav.localization.models.text import TextEncoder
-from cow_nav.localization.patches import busiest_patches, cut_patches, fit_canvas
+from cow_nav.localization.patches import GRID, busiest_patches, cut_patches, fit_canvas
 from cow_nav.localization.vocabulary import NOUNS, Rivals
 
-PATCH_BUDGET = 192  # of 576; time is in proportion
+PATCH_BUDGET, EVERY_PATCH = 192, GRID**2  # time is in proportion
 FAINTEST, FOCUS_GAIN = 0.01, 5.0
 SMALL = 0.3  # of the image's width
 MOST_PER_NOUN = 10
@@ -63,13 +63,13 @@ class OwlModel:
 
 
 class Owl:
-    def __init__(self, threads: int = 0) -> None:
-        self._model, self._rivals = OwlModel(threads), Rivals(threads)
+    def __init__(self, threads: int, budget: int) -> None:
+        self._model, self._rivals, self._budget = OwlModel(threads), Rivals(threads), budget
         self._rival_vectors = self._model.text.stored(NOUNS)
 
     def examine(self, frame: Frame, window: Array) -> Impression:
         boxes, weights, bias = self._model.features(
-            frame.color, PATCH_BUDGET, interest(frame, window)
+            frame.color, self._budget, interest(frame, window)
         )
         boxes = place_in(whole(frame), boxes)
         focused = _well_inside(boxes, window) & (not is_whole(window, frame))
