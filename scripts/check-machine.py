@@ -5,7 +5,7 @@ import platform
 import shutil
 import sys
 
-NEEDED_GB = 9
+NEEDED_GB = 10
 
 if sys.platform != "linux":
     sys.exit("cow_nav runs on Linux. On Windows, use WSL 2.")
