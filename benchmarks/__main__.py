@@ -1,4 +1,4 @@
-"""python -m benchmarks [models | geometry | harness | graph | soak]"""
+"""python -m benchmarks [models | geometry | harness | graph | soak | flawed_searches]"""
 
 import os
 import subprocess

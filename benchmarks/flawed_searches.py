@@ -1,9 +1,4 @@
-"""Searches by each shipped robot, with its camera's flaws, in simulated time and without ROS.
-
-python -m benchmarks.flawed_searches ROBOT HOME TARGET [HOME TARGET ...]
-"""
-
-import sys
+"""Searches by a low and a tall robot, with their sensors' flaws, in simulated time without ROS."""
 
 import numpy as np
 
@@ -23,10 +18,21 @@ from cow_nav.sim.robot import SimulatedRobot
 from cow_nav.sim.stand_in import Odometer, load_stand_in
 
 TICK, TICKS_A_FRAME = 0.1, 6
+HOMES = range(101, 111)  # nothing was tuned on these
+HIGHEST = {"turtlebot4": 0.1, "stretch": 1.0}  # that a target may stand
 
 
-def search(name, seed, target):
-    settings, home = load_settings(name), generate_home(seed)
+def run():
+    for seed in HOMES:
+        home = generate_home(seed)
+        for name, highest in HIGHEST.items():
+            in_view = [i for i in home.items if i.relation not in ("in", "under") and i.z < highest]
+            kinds = sorted({item.category for item in in_view if item.is_small})
+            search(name, seed, home, str(np.random.default_rng(seed).choice(kinds)))
+
+
+def search(name, seed, home, target):
+    settings = load_settings(name)
     stand_in, rng, level = load_stand_in(name, settings), np.random.default_rng(0), Leveller()
     robot = SimulatedRobot(home, settings.radius, settings.height)
     odometer, controller, stall = (
@@ -58,11 +64,7 @@ def search(name, seed, target):
             tick += 1
     item = result.position and home.object_at(odometer.in_world(result.position))
     answer = item.category if item else result.reason
+    if item:
+        answer += f", {item.distance_to((*robot.pose.xy, item.z)):.1f} m away"
     counts = f"{result.area_searched:.0f} m², {robot.collisions} collisions, {blinded} blinded"
     row(f"`{name}`, home {seed}, {target}", f"{result.outcome} ({answer}) in {now:.0f} s, {counts}")
-    return searcher
-
-
-if __name__ == "__main__":
-    for home_seed, words in zip(sys.argv[2::2], sys.argv[3::2], strict=True):
-        search(sys.argv[1], int(home_seed), words)
