@@ -131,7 +131,8 @@ class Errands:
     def _is_overhung(self, thing: Thing) -> bool:
         """On the floor with furniture all round it on the map, so hidden from close by."""
         around = self._scene.occupancy.near(np.array(thing.position), thing.size / 2 + 0.1).cells
-        return thing.top < 0.35 and thing.size < 0.5 and bool(np.mean(around != FREE) > 0.7)
+        hemmed_in = np.count_nonzero(around != FREE) > 0.7 * around.size  # none, beyond the map
+        return thing.top < 0.35 and thing.size < 0.5 and bool(hemmed_in)
 
     def peek(self, kind: str, place: Match) -> Errand | None:
         done = self._log.peeked_from[place.thing.id]
