@@ -82,9 +82,8 @@ class Simulator(CowNode):
     def _judge(self, result: Result) -> None:
         item = None
         if result.position is not None:
-            item = self.home.object_at(self.odometer.in_world(result.position))
-        if item and result.outcome == "inferred" and item.support is not None:
-            item = self.home.item(item.support)
+            spot = self.odometer.in_world(result.position)
+            item = self.home.object_at(spot, furniture_first=result.outcome == "inferred")
         truth = Truth(
             search_id=result.search_id,
             true_object=item.category if item else None,

@@ -166,11 +166,15 @@ class Home(BaseModel):
         inside = (room for room in self.rooms if shapely.intersects_xy(room.plot, xy[0], xy[1]))
         return next(inside, None)
 
-    def object_at(self, xyz: Sequence[float] | Array) -> Item | None:
-        """What stands at a position. A small thing wins over the furniture around it."""
+    def object_at(self, xyz: Sequence[float] | Array, furniture_first: bool = False) -> Item | None:
+        """What stands at a position. By default a small thing wins over the furniture around it."""
         near = [item for item in self.items if item.distance_to(xyz) <= NAMING_DISTANCE]
         return min(
             near,
-            key=lambda item: (not item.is_small, item.distance_to(xyz), math.prod(item.size)),
+            key=lambda item: (
+                item.is_small == furniture_first,
+                item.distance_to(xyz),
+                math.prod(item.size),
+            ),
             default=None,
         )

@@ -97,5 +97,6 @@ def test_a_position_names_the_small_thing_before_the_furniture_over_it(home):
     (mug,) = placed(home, "under")
     bed = home.item(mug.support)
     assert home.object_at(mug.position + np.array([0.1, 0.0, 0.05])) == mug
+    assert home.object_at(mug.position, furniture_first=True) == bed
     assert home.object_at((*bed.pose.xy, 0.1)) == bed
     assert home.object_at((*home.start.xy, 1.0)) is None
