@@ -8,6 +8,10 @@ BIN := .venv/bin
 ROS := $(or $(ROS_DISTRO),wheels)
 VENV := .venv/for-$(ROS)
 INSTALLED := .venv/installed
+EXTRAS := dev
+ifndef ROS_DISTRO
+EXTRAS := dev,ros-wheels
+endif
 
 export TARGET
 export PYTEST_DISABLE_PLUGIN_AUTOLOAD := 1
@@ -41,6 +45,5 @@ $(VENV): | system
 	@touch .venv/COLCON_IGNORE $@
 
 $(INSTALLED): $(VENV) setup.py $(wildcard requirements/*.txt)
-	$(BIN)/pip install -c requirements/pins.txt -e '.[dev]' \
-		$(if $(ROS_DISTRO),,-r requirements/ros-wheels.txt)
+	$(BIN)/pip install -c requirements/pins.txt -e '.[$(EXTRAS)]'
 	@touch $@

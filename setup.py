@@ -1,4 +1,8 @@
+from pathlib import Path
+
 from setuptools import find_packages, setup
+
+ROS_WHEELS = Path(__file__).with_name("requirements") / "ros-wheels.txt"
 
 setup(
     name="cow_nav",
@@ -43,6 +47,7 @@ setup(
     ],
     extras_require={
         "cluster": ["distributed"],
+        "ros-wheels": [line for line in ROS_WHEELS.read_text().splitlines() if line[0] != "#"],
         "dev": [
             "distributed",
             "hypothesis",
