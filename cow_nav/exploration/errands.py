@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from shapely import Point, shortest_line
+import shapely
 
 from cow_nav.control.planner import FreeSpace, Routes
 from cow_nav.exploration import hiding
@@ -20,6 +20,7 @@ from cow_nav.messages import XY, XYZ, Activity, Thing
 MOST_INSPECTIONS = 2
 MOST_PEEKS, LONGEST_WAY_ROUND = 4, 7.0
 OVERHUNG_RANGE = 1.3
+FEW_CELLS = 12
 CAMERA_LOOKS_DOWN = 1.15  # how much further than at the image's very edge to stand
 
 # Distances from the thing's nearest surface at the end of a search.
@@ -96,9 +97,16 @@ class Errands:
     def _approach(self, match: Match, furthest: float) -> Errand | None:
         thing = match.thing
         spot = np.array(thing.position)
-        sight = Sight(spot, 0.0, STAND_OFF + self._radius / 2, furthest, thing.footprint)
+        sight = Sight(spot, 0.0, STAND_OFF + self._radius / 2, furthest, self._body(thing))
         found = standpoint(_past_itself(sight, thing), self._routes, self._log.unreachable)
         return Errand("approaching", found[0], match) if found else None
+
+    def _body(self, thing: Thing) -> shapely.Geometry:
+        """Its footprint, less any open floor that this takes in."""
+        near = self._scene.occupancy.near(np.array(thing.position), thing.size)
+        solid = near.centres(*np.nonzero(near.cells > FREE))
+        solid = solid[shapely.contains_xy(thing.footprint, *solid.T)]
+        return shapely.MultiPoint(solid).convex_hull if len(solid) > FEW_CELLS else thing.footprint
 
     def _scout(self, match: Match) -> Errand | None:
         """A look at the floor before a thing, for when none is known on which to go near it."""
@@ -106,7 +114,7 @@ class Errands:
         used = self._log.scouted_from[thing.id]
         if len(used) >= MOST_INSPECTIONS:
             return None
-        edge = shortest_line(thing.footprint, Point(thing.seen_from))
+        edge = shapely.shortest_line(thing.footprint, shapely.Point(thing.seen_from))
         spot = np.array(edge.interpolate(STAND_OFF).coords[0])
         sight = Sight(spot, blind + 0.3, blind + 0.6, blind + 2.0, None, LOW, 0.2)
         found = standpoint(sight, self._routes, self._log.unreachable + used)

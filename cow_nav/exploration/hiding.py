@@ -19,7 +19,7 @@ PEEK_EXTENT = (1.8, 0.6)
 PEEK_HEIGHT = 0.1
 BEHIND_DEPTH = 0.3
 
-PLAINLY_EMPTY = 0.7  # the share of a hiding place's floor that must have been seen
+PLAINLY_EMPTY = 0.8  # the share of a hiding place's floor that must have been seen
 GLIMPSED = 0.15  # nor is a place empty that holds something this likely to be the target
 
 

@@ -19,6 +19,7 @@ DISMISSED = 0.08  # a thing less sure than this is not worth another look
 FAINTEST = 0.03
 CONVINCING_ANCHOR = 0.42  # a thing in just the right place need not be as sure as a target
 CONVINCING_ATTRIBUTE = 0.5
+CONVINCING_ON_FURNITURE = 0.35  # a blue bed has a frame and pillows too
 UNSEEN_NEIGHBOUR = 0.55  # the fit without it, where other words say where the thing is
 # What lying where it was said to be does to a thing's odds. Few things lie in a hiding place.
 PLACE_ODDS, HIDING_PLACE_ODDS = 2.5, 6.0
@@ -70,7 +71,8 @@ def _attribute_fit(thing: Thing, attribute: Attribute, alike: Sequence[Thing]) -
         return 0.4 if any(ratio > SIZE_CONTRAST for ratio in ratios) else 1.0
     seen = thing.attributes[attribute.value]
     evidence = 1 - seen if attribute.negated else seen
-    fit = min(1.0, evidence / CONVINCING_ATTRIBUTE)
+    needed = CONVINCING_ON_FURNITURE if thing.size > 2 * BULKY else CONVINCING_ATTRIBUTE
+    fit = min(1.0, evidence / needed)
     # Materials and rooms are hard to tell from a picture, so they weigh less than colours.
     return fit if attribute.kind == "colour" else fit**0.3
 

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import cv2
 import numpy as np
 
 from cow_nav.geometry import Array, Frame
@@ -23,6 +22,11 @@ LARGE = 0.8
 STRAY = 0.7  # of its size: points further from a small thing's middle are its surroundings
 MOST_VIEWS = 12
 MOST_TRACKS = 300
+
+_TURNS = np.radians(np.arange(0, 90, 5))
+_AXES = np.array([[np.cos(_TURNS), np.sin(_TURNS)], [-np.sin(_TURNS), np.cos(_TURNS)]]).transpose(
+    2, 0, 1
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,8 +192,13 @@ def _chance_to_see(track: Track, frame: Frame) -> float:
 
 
 def _rectangle(xy: Array) -> Array:
-    """The corners of a turned rectangle around the points, less their outliers."""
-    angle = np.radians(cv2.minAreaRect(xy.astype(np.float32))[2])
-    axes = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
-    low, high = np.percentile(xy @ axes.T, [2, 98], axis=0)
-    return np.array([low, (high[0], low[1]), high, (low[0], high[1])]) @ axes
+    """The corners of the rectangle whose sides the points hug best, less their outliers.
+
+    The smallest rectangle would not do: around the two sides of a bed that show, it lies askew.
+    """
+    along = _AXES @ xy[:: 1 + len(xy) // 300].T
+    lows, highs = np.percentile(along, [2, 98], axis=2, keepdims=True)
+    gaps = np.minimum(abs(along - lows), abs(along - highs)).min(1)
+    best = np.sqrt(gaps).mean(1).argmin()
+    low, high = lows[best, :, 0], highs[best, :, 0]
+    return np.array([low, (high[0], low[1]), high, (low[0], high[1])]) @ _AXES[best]

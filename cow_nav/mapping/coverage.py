@@ -13,6 +13,7 @@ RESOLUTION = 0.1
 CLOSE_RANGE = 2.4  # small things are mostly missed from further away
 FLOOR_RANGE = 3.0
 FLOOR_HEIGHT = 0.05
+THING_HEIGHT = 0.15  # floor counts as seen only if something this tall would have shown whole on it
 
 VOXEL = 0.25
 LAYERS = 9  # up to 2.25 m
@@ -50,7 +51,8 @@ class Coverage:
         ranges = np.hypot(offsets[:, 0], offsets[:, 1])
         points = offsets + frame.position
         floor = points[(np.abs(points[:, 2]) < FLOOR_HEIGHT) & (ranges < FLOOR_RANGE)]
-        self.grid.cells[self.grid.index(floor)] |= FLOOR_SEEN
+        depth, measured = frame.look_at(floor + np.array([0, 0, THING_HEIGHT]))
+        self.grid.cells[self.grid.index(floor[measured > depth])] |= FLOOR_SEEN
         self.grid.cells[self._fan(frame, offsets, ranges)] |= UP_CLOSE
 
     def _voxels(self, frame: Frame) -> tuple[tuple[Array, ...], Array]:
