@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cow_nav.exploration.policy import Policy
 from cow_nav.exploration.search import Search
 from cow_nav.exploration.survey import Scene
 from cow_nav.geometry import Frame, Pose
@@ -17,11 +18,16 @@ class Searcher:
     """Give it each frame, and drive to `search.goal` until there is a `search.result`."""
 
     def __init__(
-        self, target: str, settings: Settings, localizer: Localizer, verifier: Verifier
+        self,
+        target: str,
+        settings: Settings,
+        localizer: Localizer,
+        verifier: Verifier,
+        policy: Policy | None = None,
     ) -> None:
         self._settings = settings
         self._map: OccupancyMap | None = None
-        self.search = Search(target, settings)
+        self.search = Search(target, settings, policy)
         self.perception = Perception(localizer, verifier, [self.search.description])
         self.frames = self.examined = 0
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 import shapely
+from shapely import affinity
 
 from cow_nav.control.planner import FreeSpace, Routes
 from cow_nav.exploration import hiding
@@ -20,7 +21,7 @@ from cow_nav.messages import XY, XYZ, Activity, Thing
 MOST_INSPECTIONS = 2
 MOST_PEEKS, LONGEST_WAY_ROUND = 4, 7.0
 OVERHUNG_RANGE = 1.3
-FEW_CELLS = 12
+CORE, FEW_CELLS = 0.5, 12  # a share of a footprint's width; cells of the map
 CAMERA_LOOKS_DOWN = 1.15  # how much further than at the image's very edge to stand
 
 # Distances from the thing's nearest surface at the end of a search.
@@ -71,8 +72,8 @@ class Logbook:
 class Errands:
     """The errands that can be run from one scene. Each method gives None if there is none."""
 
-    def __init__(self, scene: Scene, log: Logbook, radius: float) -> None:
-        self._scene, self._log, self._radius = scene, log, radius
+    def __init__(self, scene: Scene, log: Logbook, radius: float, inspects: bool) -> None:
+        self._scene, self._log, self._radius, self._inspects = scene, log, radius, inspects
 
     @cached_property
     def _routes(self) -> Routes:
@@ -90,25 +91,28 @@ class Errands:
 
     def go_to(self, match: Match) -> Iterator[Errand | None]:
         """The ways to end the search at a thing, best first."""
-        yield self._approach(match, WITHIN_REACH)
-        yield self._scout(match)
-        yield self._approach(match, OUT_OF_REACH)
+        if core := self._core(match.thing):
+            yield self._approach(match, core, WITHIN_REACH)
+        yield self._approach(match, match.thing.footprint, WITHIN_REACH)
+        yield self.scout(match)
+        yield self._approach(match, match.thing.footprint, OUT_OF_REACH)
 
-    def _approach(self, match: Match, furthest: float) -> Errand | None:
+    def _approach(self, match: Match, body: shapely.Geometry, furthest: float) -> Errand | None:
         thing = match.thing
         spot = np.array(thing.position)
-        sight = Sight(spot, 0.0, STAND_OFF + self._radius / 2, furthest, self._body(thing))
+        sight = Sight(spot, 0.0, STAND_OFF + self._radius / 2, furthest, body)
         found = standpoint(_past_itself(sight, thing), self._routes, self._log.unreachable)
         return Errand("approaching", found[0], match) if found else None
 
-    def _body(self, thing: Thing) -> shapely.Geometry:
-        """Its footprint, less any open floor that this takes in."""
+    def _core(self, thing: Thing) -> shapely.Geometry | None:
+        """The solid middle of a large thing. Its footprint may take in floor and neighbours."""
+        middle = affinity.scale(thing.footprint, CORE, CORE, origin=thing.position[:2])
         near = self._scene.occupancy.near(np.array(thing.position), thing.size)
         solid = near.centres(*np.nonzero(near.cells > FREE))
-        solid = solid[shapely.contains_xy(thing.footprint, *solid.T)]
-        return shapely.MultiPoint(solid).convex_hull if len(solid) > FEW_CELLS else thing.footprint
+        solid = solid[shapely.contains_xy(middle, *solid.T)]
+        return shapely.MultiPoint(solid).convex_hull if len(solid) > FEW_CELLS else None
 
-    def _scout(self, match: Match) -> Errand | None:
+    def scout(self, match: Match) -> Errand | None:
         """A look at the floor before a thing, for when none is known on which to go near it."""
         thing, blind = match.thing, self._scene.candidates.blind_radius
         used = self._log.scouted_from[thing.id]
@@ -123,7 +127,7 @@ class Errands:
     def inspect(self, match: Match, surroundings: float = 0.0) -> Errand | None:
         """A close look from a new side, which takes in `surroundings` around the thing."""
         thing = match.thing
-        if self._log.inspections(thing) >= MOST_INSPECTIONS:
+        if not self._inspects or self._log.inspections(thing) >= MOST_INSPECTIONS:
             return None
         below_camera = max(0.0, 1 - thing.bottom / self._scene.candidates.camera_height)
         in_view = CAMERA_LOOKS_DOWN * below_camera * self._scene.candidates.blind_radius

@@ -29,15 +29,16 @@ ABOVE_SIGHT = 0.3  # a surface this far above the camera hides what is on it
 class Policy:
     """Chooses the next errand. An "approaching" one ends the search at its subject."""
 
-    def __init__(self, description: Description, settings: Settings) -> None:
-        self._description, self._settings = description, settings
+    def __init__(self, description: Description, settings: Settings, inspects: bool = True) -> None:
+        """Unless it `inspects`, it goes closer to no candidate and no surface."""
+        self.description, self._settings, self._inspects = description, settings, inspects
         self.log = Logbook()
         self.thorough = True
         self._out_of_reach = self._settling = False
 
     def choose(self, scene: Scene, time_left: float) -> Errand | None:
         """None when there is nothing left to try. It keeps time to reach its best guess."""
-        errands = Errands(scene, self.log, self._settings.radius)
+        errands = Errands(scene, self.log, self._settings.radius, self._inspects)
         return next(filter(None, self._choose(scene, errands, time_left)), None)
 
     def is_late(self, time_left: float) -> bool:
@@ -47,14 +48,14 @@ class Policy:
         if self._out_of_reach:
             return "unreachable"
         camera = scene.candidates
-        supports = [r.anchors[0] for r in self._description.relations if r.kind == "on"]
+        supports = [r.anchors[0] for r in self.description.relations if r.kind == "on"]
         found = [m for support in supports for m in ground(support, camera.things) if m.confirmed]
         too_high = found and all(m.thing.top > camera.camera_height + ABOVE_SIGHT for m in found)
         return "not_visible" if camera.too_dark or too_high else "covered"
 
     def _choose(self, scene: Scene, errands: Errands, time_left: float) -> Iterator[Errand | None]:
         """All that is worth doing, most pressing first. The first that can be done is done."""
-        targets = ground(self._description, scene.candidates.things)
+        targets = ground(self.description, scene.candidates.things)
         certain = [match for match in targets if match.confirmed]
         guesses = [match for match in targets if match.plausible]
         anchors = self._anchors(scene)
@@ -72,9 +73,10 @@ class Policy:
         )
         yield from (look for look in looks if self._merit(look, errands) > 0)
 
+        unvisited = [match for match in guesses if not self.log.inspections(match.thing)]
+        self.thorough = self._inspects and not self._unsure(scene)
+        yield errands.explore(self.thorough, pull=next(iter(certain + unvisited + anchors), None))
         guesses += self._unsure(scene)
-        self.thorough = not self._unsure(scene)
-        yield errands.explore(self.thorough, pull=next(iter(certain + anchors), None))
         yield from looks
         self._out_of_reach = bool(guesses)
         for match in guesses:
@@ -84,15 +86,20 @@ class Policy:
         self, targets: list[Match], anchors: list[Match], scene: Scene, errands: Errands
     ) -> list[Errand]:
         """The next thing to do about each promising target and anchor."""
-        around = NEIGHBOURHOOD if self._description.relations else 0.0
+        around = NEIGHBOURHOOD if self.description.relations else 0.0
         promising = filter(self._is_promising, targets)
-        closer = (errands.inspect(match, around) for match in promising)
+        closer = (self._look_closer(match, around, errands) for match in promising)
         there = (next(filter(None, self._search_at(a, scene, errands)), None) for a in anchors)
         return [*islice(filter(None, closer), MOST_LOOKS), *islice(filter(None, there), MOST_LOOKS)]
 
+    def _look_closer(self, match: Match, around: float, errands: Errands) -> Errand | None:
+        """A likely thing with no known way to it is worth a look for one."""
+        unvisited = match.plausible and not self.log.inspections(match.thing)
+        return errands.inspect(match, around) or (errands.scout(match) if unvisited else None)
+
     def _search_at(self, anchor: Match, scene: Scene, errands: Errands) -> Iterator[Errand | None]:
         """Make sure of an anchor, then look where it says that the target is."""
-        place = self._description.hiding_place
+        place = self.description.hiding_place
         if not place or anchor.thing.noun != place.anchors[0].noun:
             if not self.log.inspections(anchor.thing) and not self._passed_by(anchor, scene):
                 yield errands.inspect(anchor, NEIGHBOURHOOD)
@@ -102,10 +109,10 @@ class Policy:
         if anchor.confidence >= PLAUSIBLE:
             yield errands.peek(place.kind, anchor)
         # A twin may have the thing in sight, unless none can be seen into or the words chose one.
-        shut = place.kind == "in" and anchor.confidence >= UNMISTAKABLE
-        singled_out = bool(place.anchors[0].attributes)
+        no_better = place.kind == "in" or bool(place.anchors[0].attributes)
+        sure = anchor.confirmed and anchor.confidence >= UNMISTAKABLE
         peeked = bool(self.log.peeked_from[anchor.thing.id])
-        if anchor.confirmed and peeked and (shut or singled_out) and anchor in self._unsure(scene):
+        if sure and no_better and peeked and anchor in self._unsure(scene):
             yield from errands.go_to(anchor)
 
     def _merit(self, errand: Errand, errands: Errands) -> float:
@@ -122,19 +129,19 @@ class Policy:
 
     def _anchors(self, scene: Scene) -> list[Match]:
         """Things that may be what the target is said to be on, under or near."""
-        relations = [r for r in self._description.relations if not r.negated and r.kind != "with"]
-        relation = self._description.hiding_place or next(iter(relations), None)
+        relations = [r for r in self.description.relations if not r.negated and r.kind != "with"]
+        relation = self.description.hiding_place or next(iter(relations), None)
         found = ground(relation.anchors[0], scene.candidates.things) if relation else []
         return [match for match in found if self._promise(match) >= PROMISING_AGAIN]
 
     def _passed_by(self, anchor: Match, scene: Scene) -> bool:
         """A neighbour seen up close has shown what is near it. A support gets a look anyway."""
         close = scene.coverage.at(np.array(anchor.thing.corners), 0) & UP_CLOSE
-        return self._description.relations[0].kind != "on" and bool(close.all())
+        return self.description.relations[0].kind != "on" and bool(close.all())
 
     def _unsure(self, scene: Scene) -> list[Match]:
         things = scene.candidates.things
-        return hiding.unseen_places(self._description, things, scene.occupancy, scene.coverage)
+        return hiding.unseen_places(self.description, things, scene.occupancy, scene.coverage)
 
     def _time_for(self, errand: Errand, errands: Errands) -> float:
         return errands.cost_of(errand) / (PACE * self._settings.max_speed) + TIME_TO_ARRIVE
@@ -152,7 +159,7 @@ class Policy:
         if self.log.inspections(match.thing):
             return match.confidence
         thing = match.thing
-        exposed = self._description.hiding_place and thing.bottom > OUT_IN_THE_OPEN
+        exposed = self.description.hiding_place and thing.bottom > OUT_IN_THE_OPEN
         looks = match.looks if thing.seen_closely else max(match.looks, HOPE)
         place = match.place if exposed else max(match.place, HOPE)
         return max(match.confidence, thing.confidence * looks * place)

@@ -19,9 +19,10 @@ STILL_WITHIN, STILL_FOR = 0.05, 2.0  # metres and seconds
 class Search:
     """Call `step` with each new scene until there is a `result`; pass on `goal` and `look`."""
 
-    def __init__(self, target: str, settings: Settings) -> None:
-        self.target, self.description = target, parse(target)
-        self._policy, self._time_limit = Policy(self.description, settings), settings.time_limit
+    def __init__(self, target: str, settings: Settings, policy: Policy | None = None) -> None:
+        self._policy = policy or Policy(parse(target), settings)
+        self.target, self.description = target, self._policy.description
+        self._time_limit = settings.time_limit
         self._scene: Scene | None = None
         self._started = math.nan
         self._driven_by_others = settings.drive != "own"

@@ -24,7 +24,7 @@ UNSEEN_NEIGHBOUR = 0.55  # the fit without it, where other words say where the t
 # What lying where it was said to be does to a thing's odds. Few things lie in a hiding place.
 PLACE_ODDS, HIDING_PLACE_ODDS = 2.5, 6.0
 SIZE_CONTRAST = 1.25
-TOO_SMALL, BULKY = 0.3, 0.55  # metres
+TOO_SMALL, BULKY, HUGE, TOO_LARGE = 0.3, 0.55, 3.5, 4.5  # metres
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,9 @@ def ground(
     for thing in alike:
         looks = math.prod(_attribute_fit(thing, a, alike) for a in description.attributes)
         if description.noun in words.BULKY:
-            looks *= float(np.interp(thing.size, (TOO_SMALL, BULKY), (0.2, 1)))
+            looks *= float(
+                np.interp(thing.size, (TOO_SMALL, BULKY, HUGE, TOO_LARGE), (0.2, 1, 1, 0.2))
+            )
         place = math.prod(_relation_fit(thing, *relation, placed_anyway) for relation in placed)
         odds = thing.confidence / (1 - thing.confidence) * context
         matches.append(Match(thing, looks, place, odds / (1 + odds) * looks * place))

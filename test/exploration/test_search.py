@@ -76,3 +76,8 @@ def test_where_others_drive_it_gives_up_only_once_the_robot_stands_still():
         searcher.decide(goal and Progress(goal=goal, state="blocked"))
         assert second > 50 or not searcher.search.result
     assert searcher.search.result.reason == "covered"
+
+
+def test_a_bed_is_not_ruled_out_by_the_strip_of_floor_under_its_edge():
+    low = Box(BED.x, BED.y, (0.2, 0.55), "bed")
+    assert_at(low, *search("mug under the bed", low, mug(5.8, -1.9, 0.0)), "inferred")

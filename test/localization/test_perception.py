@@ -1,4 +1,5 @@
 import numpy as np
+import shapely
 from boxworld import Box, NameReader, World, room
 
 from cow_nav.geometry import Pose
@@ -63,3 +64,14 @@ def test_a_second_search_starts_from_memory_and_checks_that_the_thing_is_still_t
     assert not match.confirmed
     second.observe(world.frame(), Look(id=1, focus=match.thing.position, extent=(1.2, 1.2)))
     assert ground(parse("bin"), second.memory.things)[0].confirmed
+
+
+def test_furniture_seen_from_a_corner_gets_a_footprint_that_lies_square_with_it():
+    chest = Box((2.0, 2.9), (0.3, 1.9), (0.0, 1.0), "chest")
+    world = World([*room(-2, 5, -3, 4), chest])
+    eyes = NameReader(world)
+    perception = Perception(eyes, eyes, [parse("chest")])
+    perception.observe(world.frame(pose=Pose(0.5, -1.5, 0.9)))
+    (thing,) = perception.memory.things
+    assert shapely.box(2.0, 0.3, 2.9, 1.9).buffer(0.1).contains(thing.footprint)
+    assert thing.footprint.area > 0.7

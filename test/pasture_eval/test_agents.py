@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 
+from cow_nav.errors import CowNavError
 from cow_nav.geometry import Pose
 from pasture_eval.agents import relevancy
 from pasture_eval.agents.cow import Cow
 from pasture_eval.agents.diagnostic import ShortestPath
 from pasture_eval.agents.oracle import Oracle
+from pasture_eval.agents.product import CowNav
 from pasture_eval.episode import Rig
 from pasture_eval.interface import Action, Stop
 from pasture_eval.worlds.truth import box_in
@@ -76,3 +78,19 @@ def test_clip_ref_points_at_the_region_of_the_best_caption(ball_at_bottom_left):
     (seen,) = ref._model.embed([ball_at_bottom_left])
     ref._text = lambda captions: np.array([seen * (c == "ball in the top right") for c in captions])
     assert ref(ball_at_bottom_left, "ball")[0] == pytest.approx([5 / 6, 1 / 6])
+
+
+def test_each_part_of_the_product_can_be_left_out(mujoco, episode, flat):
+    red = episode.model_copy(update={"target": "find my red ball, near the bin"})
+    unparsed, unverified = CowNav(without="parsing"), CowNav(without="verification")
+    _play(unparsed, mujoco.open(red, flat), red, 1)
+    assert unparsed.searcher.search.status.understood == "red ball, near the bin"
+    _play(unverified, mujoco.open(episode, flat), episode, 3)
+    views = [
+        v for track in unverified.searcher.perception.memory.tracks.values() for v in track.views
+    ]
+    views.sort(key=lambda view: view.sighting.proposal.relevancy)
+    assert views
+    assert views == sorted(views, key=lambda view: view.verdict.probability)
+    with pytest.raises(CowNavError, match="parsing, verification, inspection"):
+        CowNav(without="wheels")
