@@ -89,6 +89,12 @@ class Errands:
         view = log.survey.next_view(self._scene, self._routes, thorough, towards, log.unreachable)
         return Errand("exploring", view) if view else None
 
+    def find_way(self, match: Match) -> Errand | None:
+        """A view that may open a way to a thing."""
+        spot, log = np.array(match.thing.position[:2]), self._log
+        view = log.survey.view_towards(self._scene, self._routes, spot, log.unreachable)
+        return Errand("exploring", view) if view else None
+
     def go_to(self, match: Match) -> Iterator[Errand | None]:
         """The ways to end the search at a thing, best first."""
         if core := self._core(match.thing):

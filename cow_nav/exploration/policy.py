@@ -73,9 +73,11 @@ class Policy:
         )
         yield from (look for look in looks if self._merit(look, errands) > 0)
 
-        unvisited = [match for match in guesses if not self.log.inspections(match.thing)]
+        offered = [look.subject for look in looks]
+        unvisited = [m for m in guesses if not self.log.inspections(m.thing) and m not in offered]
+        yield from map(errands.find_way, certain + (unvisited if self._inspects else []))
         self.thorough = self._inspects and not self._unsure(scene)
-        yield errands.explore(self.thorough, pull=next(iter(certain + unvisited + anchors), None))
+        yield errands.explore(self.thorough, pull=next(iter(certain + anchors), None))
         guesses += self._unsure(scene)
         yield from looks
         self._out_of_reach = bool(guesses)

@@ -18,7 +18,7 @@ RAYS = 48
 STEP = 0.1
 REACH = 3.2
 SPACING = 0.3
-MOST_PLACES = 160
+MOST_PLACES, NEAREST_PLACES = 160, 40
 VIEW_SHARE = 0.85  # the very edge of the image is not to be relied on
 
 # Worth of a square metre, against one of unknown floor beyond a frontier.
@@ -64,14 +64,23 @@ class Survey:
         self._chokes = find_chokes(routes)
         return self._next_view(scene, routes, thorough, pull, used)
 
+    def view_towards(
+        self, scene: Scene, routes: Routes, spot: Array, used: list[Array]
+    ) -> Pose | None:
+        """A view of unseen floor from the places nearest to a spot to which no way is known."""
+        self._chokes = find_chokes(routes)
+        places, costs = _unused(routes, SPACING, used)
+        near = np.argsort(np.linalg.norm(places - spot, axis=1), kind="stable")[:NEAREST_PLACES]
+        gains = _view_gains(self._interest(scene, False), places[near], scene.candidates)
+        if gains.max(initial=0) < LEAST_GAIN:
+            return None
+        return _best_view(scene.pose, places[near], costs[near], gains, spot)
+
     def _next_view(
         self, scene: Scene, routes: Routes, thorough: bool, pull: Array | None, used: list[Array]
     ) -> Pose | None:
-        places, costs = routes.places(SPACING if self._chokes is None else SPACING / 2)
-        usable = np.ones(len(places), bool)
-        for place in used:
-            usable &= np.linalg.norm(places - place, axis=1) > SPACING
-        order = np.flatnonzero(usable)[np.argsort(costs[usable], kind="stable")]
+        places, costs = _unused(routes, SPACING if self._chokes is None else SPACING / 2, used)
+        order = np.argsort(costs, kind="stable")
         interest = self._interest(scene, thorough)
         # Nearest places first, so that the work does not grow with the home until it must.
         for batch in np.split(order, range(MOST_PLACES, len(order), MOST_PLACES)):
@@ -110,6 +119,14 @@ class Survey:
         if self._tried is not None:
             wanted[self._tried.resampled(grid)] = 0
         return grid.holding(obstacle * _OBSTACLE | screen * _SCREEN | wanted)
+
+
+def _unused(routes: Routes, spacing: float, used: list[Array]) -> tuple[Array, Array]:
+    places, costs = routes.places(spacing)
+    usable = np.ones(len(places), bool)
+    for place in used:
+        usable &= np.linalg.norm(places - place, axis=1) > SPACING
+    return places[usable], costs[usable]
 
 
 def _worth(interest: Grid, places: Array, blind_radius: float) -> Array:

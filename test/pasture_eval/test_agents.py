@@ -85,7 +85,8 @@ def test_each_part_of_the_product_can_be_left_out(mujoco, episode, flat):
     unparsed, unverified = CowNav(without="parsing"), CowNav(without="verification")
     _play(unparsed, mujoco.open(red, flat), red, 1)
     assert unparsed.searcher.search.status.understood == "red ball, near the bin"
-    _play(unverified, mujoco.open(episode, flat), episode, 3)
+    near = episode.model_copy(update={"rig": Rig(), "start": Pose(1.6, 1.0)})
+    _play(unverified, mujoco.open(near, flat), near, 4)
     views = [
         v for track in unverified.searcher.perception.memory.tracks.values() for v in track.views
     ]
