@@ -11,7 +11,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=["cow_nav*", "pasture_eval*"]),
-    package_data={"": ["*.txt", "*.csv", "*.html", "*.j2", "*.yaml"], "cow_nav": ["config/*"]},
+    package_data={"": ["*.txt", "*.csv", "*.html", "*.yaml"], "cow_nav": ["config/*"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/cow_nav"]),
         ("share/cow_nav", ["package.xml"]),
@@ -47,7 +47,7 @@ setup(
     ],
     extras_require={
         "cluster": ["distributed"],
-        "ros-wheels": [line for line in ROS_WHEELS.read_text().splitlines() if line[0] != "#"],
+        "ros-wheels": ROS_WHEELS.read_text(),
         "dev": [
             "distributed",
             "hypothesis",

@@ -20,6 +20,13 @@ _PLAINER = {
     r" & ": " and ",
     r"\bnon-": "non ",
     r"\b(?:except(?: for)?|other than|rather than|instead of)\b": "not",
+    rf"\bnot (?:the|that|those) ones? (?=that |which |{_any_of(words.RELATIONS)} )": "not ",
+    r"(?<!\bnot )(?<!\bfar )\b(?:(?:far away|far|away) from|nowhere near)\b": "not near",
+    r"\b(?:with no|without an?) ": "not with ",
+    r"\b(left|right)[- ]hand side\b": r"\1 side",
+    rf"\b({_any_of(words.ATTRIBUTES['size'])}) of (?:the|my|those)(?: two| three)? ": r"\1 ",
+    r"(?:,| and)(?: \w+ you)?(?: please| go)* (?:find|get|fetch|bring|grab) (?:it|them)"
+    r"(?: (?:to|for) me| back| here)?(?:,? please)?,?$": "",
     r"\blook at\b": "find",
     r"\bmade from\b": "made of",
     r"\b(?:(?:top|middle|bottom|upper|lower) )?(?:drawers?|pair|(?<!in )one) of ": "",

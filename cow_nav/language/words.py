@@ -78,7 +78,8 @@ MODIFIERS = {"coloured", "colored", "sized", "ish"}
 
 # Words of asking. Those of the second set may also be, or begin, the name of a thing.
 REQUESTS = set(
-    "hey hi hello ok okay please kindly thanks thank now then and i i'm i've i'd me you we us it "
+    "hey hi hello ok okay please pls plz kindly thanks thank thx now then and "
+    "i i'm i've i'd me you we us it "
     "let's lets could would will should might may do does did has have had is are am was be been "
     "can't cannot where where's what which there there's anyone anybody anywhere whether if "
     "about to for up know think wonder want wanted need like lost misplaced left dropped put "
@@ -93,7 +94,8 @@ LINKS = set(
     "probably maybe somewhere just directly right located placed sitting lying standing resting "
     "hanging leaning hidden hiding kept stored shut tucked stashed away made of out but "
     "stuck wedged parked dropped fallen lives belongs usually last time has been "
-    "got gets rolled fell slid sits stands lies one ones".split()
+    "got gets rolled fell slid sits stands lies one ones they they're them perhaps possibly "
+    "preferably believe guess remember keep leave sleeping plugged charging folded mounted".split()
 )
 
 # Names whose first words are not attributes, or whose middle is not a relation.

@@ -7,7 +7,6 @@ from cow_nav.geometry import Array
 
 PATCH = 32
 GRID = 24
-CANVAS = PATCH * GRID
 
 # Mean gradient, in grey levels, below which a patch is blank paint.
 BLANK_EDGES = 0.6

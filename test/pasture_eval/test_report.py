@@ -1,5 +1,6 @@
 import csv
 import json
+from pathlib import Path
 
 import pytest
 
@@ -110,3 +111,14 @@ def test_a_damaged_or_newer_file_is_named(tmp_path, damage):
     path.write_text(damage(path.read_text()))
     with pytest.raises(CowNavError, match=r"hidden-2\.json is damaged or of another version"):
         publish([tmp_path], tmp_path)
+
+
+def test_a_run_stored_in_format_1_opens_whole(tmp_path):
+    stored = Path(__file__).with_name("stored") / "run-1"
+    (result,) = RunFolder(stored).results()
+    written = json.loads((stored / "episodes" / "uncommon-000.json").read_text())
+    assert result.model_dump(mode="json") == written
+    publish([stored], tmp_path)
+    assert (
+        json.loads((tmp_path / "summary.json").read_text())["splits"]["uncommon"]["episodes"] == 1
+    )
