@@ -62,7 +62,8 @@ class Policy:
 
         for match in certain:
             yield from errands.go_to(match)
-        for match in (guesses + self._unsure(scene))[:1]:
+        unsure = self._unsure(scene)
+        for match in (guesses + unsure)[:1]:
             last_chance = (
                 next(filter(None, errands.go_to(match)), None) if self.is_late(time_left) else None
             )
@@ -76,9 +77,9 @@ class Policy:
         offered = [look.subject for look in looks]
         unvisited = [m for m in guesses if not self.log.inspections(m.thing) and m not in offered]
         yield from map(errands.find_way, certain + (unvisited if self._inspects else []))
-        self.thorough = self._inspects and not self._unsure(scene)
+        self.thorough = self._inspects and not unsure
         yield errands.explore(self.thorough, pull=next(iter(certain + anchors), None))
-        guesses += self._unsure(scene)
+        guesses += unsure
         yield from looks
         self._out_of_reach = bool(guesses)
         for match in guesses:
