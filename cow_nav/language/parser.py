@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from cow_nav.errors import CowNavError
 from cow_nav.language import words
@@ -115,12 +116,13 @@ def _noun_list(tokens: list[str]) -> list[_Draft]:
             parts.append([])
         else:
             parts[-1].append(token)
-    return [draft for part in parts if (draft := _noun_phrase(part))]
+    return [draft for part in parts if (draft := _noun_phrase(_whole_of(part)))]
 
 
 def _noun_phrase(tokens: list[str]) -> _Draft | None:
     """A noun with the attributes before it ("red mug") and after it ("that is not blue")."""
     leading = _BEFORE_A_NOUN | words.NEGATIONS
+    tokens = _without_remark(_without_owner(tokens), leading)
     start = next((i for i, token in enumerate(tokens) if token not in leading), len(tokens))
     end = len(tokens) - len(_trailing(tokens, leading | words.LINKS | words.REQUESTS))
     # An attribute word straight after the noun is its head: "wine glass", "night light".
@@ -140,6 +142,32 @@ def _noun_phrase(tokens: list[str]) -> _Draft | None:
     attributes = _attributes(tokens[:start]) + _attributes(tokens[end:])
     # "Red or blue" rules out too little to be worth a test.
     return _Draft(noun, [a for a in attributes if a.negated or "or" not in tokens])
+
+
+def _whole_of(tokens: list[str]) -> list[str]:
+    """Of "the foot of the bed", the bed: a part of a thing is not detected by itself."""
+    for i in reversed(range(len(tokens) - 2)):
+        if tokens[i] in words.PARTS and tokens[i + 1] == "of" and tokens[i + 2] in words.ARTICLES:
+            return tokens[i + 2 :]
+    return tokens
+
+
+def _without_owner(tokens: list[str]) -> list[str]:
+    """Whose a thing is does not show. "The dog's bed" is a kind of bed, and stays."""
+    for i, token in enumerate(tokens[:-1]):
+        owner = token.removesuffix("'s")
+        if owner != token and (i == 0 or owner in words.PEOPLE):
+            return tokens[i + 1 :]
+    return tokens
+
+
+def _without_remark(tokens: list[str], leading: set[str]) -> list[str]:
+    """Of "the mug I was using" keeps the mug, and of "that is red and round" the red."""
+    for i, token in enumerate(tokens):
+        if token in words.REMARKS and set(tokens[:i]) - leading - words.VAGUE:
+            said = takewhile((leading | words.LINKS | words.REMARKS).__contains__, tokens[i:])
+            return tokens[:i] + [word for word in said if word not in words.REMARKS - words.LINKS]
+    return tokens
 
 
 def _attributes(tokens: list[str]) -> list[Attribute]:

@@ -14,7 +14,7 @@ RELATIONS = _synonyms(
     "behind, in back of, at the back of, round the back of",
     "in front of, at the front of, infront of",
     "near, near to, nearby, next to, beside, by, close to, close by, alongside, adjacent to, at, "
-    "around, against, nearest, nearest to, closest to, not far from, at the foot of, "
+    "around, against, nearest, nearest to, closest to, nearer to, closer to, at the foot of, "
     "at the end of, by the side of, at the side of, to the side of, at the head of, "
     "at the edge of, in the middle of, in the centre of, in the center of, in the corner of, "
     "from, off",
@@ -70,11 +70,17 @@ ROOMS = _synonyms(
 
 ARTICLES = set(
     "a an the my our your his her their some any that this those these one two three four "
-    "several both another".split()
+    "several both another either".split()
 )
 NEGATIONS = {"not", "non", "isn't", "isnt", "aren't", "arent", "without", "neither", "nor"}
 SHADES = {"dark", "light", "bright", "pale", "deep", "very", "mostly", "medium"}
 MODIFIERS = {"coloured", "colored", "sized", "ish"}
+# Words that say how much a relation holds, which is not tested.
+DEGREES = (
+    "too, very, so, all, all that, quite, really, fairly, rather, pretty, a bit, a little, "
+    "slightly, immediately, exactly, straight, roughly, almost, nearly, partly, partially, half, "
+    "halfway, mostly, completely, fully, deep, way, all the way"
+).split(", ")
 
 # Words of asking. Those of the second set may also be, or begin, the name of a thing.
 REQUESTS = set(
@@ -95,15 +101,22 @@ LINKS = set(
     "hanging leaning hidden hiding kept stored shut tucked stashed away made of out but "
     "stuck wedged parked dropped fallen lives belongs usually last time has been "
     "got gets rolled fell slid sits stands lies one ones they they're them perhaps possibly "
-    "preferably believe guess remember keep leave sleeping plugged charging folded mounted".split()
+    "preferably believe guess remember keep leave sleeping plugged charging folded mounted "
+    "draped propped stacked piled perched pushed shoved concealed positioned situated currently "
+    "still normally likely definitely".split()
 )
+
+# Words that begin a remark on a thing, and names that mean nothing without one.
+REMARKS = set("that which that's i i'm i've i'd we you he she they".split())
+VAGUE = {"thing", "things", "something", "anything", "object", "item", "stuff", "device"}
 
 # Names whose first words are not attributes, or whose middle is not a relation.
 COMPOUNDS = (
     "orange juice, red wine, white wine, green tea, black tea, olive oil, brown sugar, "
     "black pepper, white board, black board, cream cheese, pine cone, china cabinet, "
     "steel wool, metal detector, wood stove, lime juice, gold fish, jack in the box, "
-    "go kart, search light, pop up, wind up, hi fi, hello kitty, "
+    "rubik's cube, chef's knife, newton's cradle, go kart, "
+    "search light, pop up, wind up, hi fi, hello kitty, "
     "walk in closet, walk in wardrobe, built in, all in one, plug in, ride on, clip on, "
     "carry on, slip on, roll on, over ear, in ear, pour over, ship in a bottle, chest of drawers"
 ).split(", ")
@@ -117,6 +130,14 @@ OPEN_FURNITURE = set(
 BULKY = set(
     "bed sofa couch armchair wardrobe dresser bookcase desk refrigerator fridge oven dishwasher "
     "toilet bathtub piano bicycle bike".split()
+)
+PEOPLE = set(
+    "mum mom mother dad father son daughter brother sister wife husband partner friend grandma "
+    "grandpa roommate flatmate".split()
+)
+PARTS = set(
+    "top bottom back front side edge end corner middle foot head base shelf drawer seat arm leg "
+    "legs cushion cushions surface".split()
 )
 FLOORS = {"floor", "ground"}
 # Places that are everywhere, and so tell nothing.
