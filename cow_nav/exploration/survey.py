@@ -9,6 +9,7 @@ from scipy.ndimage import uniform_filter1d
 
 from cow_nav.control.planner import Routes
 from cow_nav.exploration.frontiers import find_chokes
+from cow_nav.exploration.viewpoints import away_from
 from cow_nav.geometry import Array, Pose, wrap_angle
 from cow_nav.mapping import coverage
 from cow_nav.mapping.grid import FREE, TALL, UNKNOWN, Grid
@@ -25,8 +26,9 @@ VIEW_SHARE = 0.85  # the very edge of the image is not to be relied on
 FURNITURE_WORTH, FLOOR_WORTH, CHOKE_WORTH = 1.5, 0.12, 25.0
 LEAST_GAIN = 0.35
 # Costs, in metres of driving.
-COST_OF_A_LOOK, COST_PER_RADIAN = 0.5, 0.45
+COST_OF_A_LOOK, COST_PER_RADIAN, COST_OF_RISK = 0.5, 0.45, 8.0
 PULL_RANGE, PULL = 2.0, 3.0
+NARROW_RING, BERTH = 1.0, 0.6  # a blind radius, and the room to keep for each metre more of it
 
 _ANGLES = np.arange(RAYS) * math.tau / RAYS
 _RANGES = np.arange(2 * STEP, REACH, STEP, dtype=np.float32)
@@ -69,7 +71,7 @@ class Survey:
     ) -> Pose | None:
         """A view of unseen floor from the places nearest to a spot to which no way is known."""
         self._chokes = find_chokes(routes)
-        places, costs = _unused(routes, SPACING, used)
+        places, costs = _places(scene, routes, SPACING, used)
         near = np.argsort(np.linalg.norm(places - spot, axis=1), kind="stable")[:NEAREST_PLACES]
         gains = _view_gains(self._interest(scene, False), places[near], scene.candidates)
         if gains.max(initial=0) < LEAST_GAIN:
@@ -79,7 +81,8 @@ class Survey:
     def _next_view(
         self, scene: Scene, routes: Routes, thorough: bool, pull: Array | None, used: list[Array]
     ) -> Pose | None:
-        places, costs = _unused(routes, SPACING if self._chokes is None else SPACING / 2, used)
+        spacing = SPACING if self._chokes is None else SPACING / 2
+        places, costs = _places(scene, routes, spacing, used)
         order = np.argsort(costs, kind="stable")
         interest = self._interest(scene, thorough)
         # Nearest places first, so that the work does not grow with the home until it must.
@@ -121,11 +124,16 @@ class Survey:
         return grid.holding(obstacle * _OBSTACLE | screen * _SCREEN | wanted)
 
 
-def _unused(routes: Routes, spacing: float, used: list[Array]) -> tuple[Array, Array]:
+def _places(scene: Scene, routes: Routes, spacing: float, used: list[Array]) -> tuple[Array, Array]:
+    """Where a view may be taken from, and what it costs to go there."""
     places, costs = routes.places(spacing)
-    usable = np.ones(len(places), bool)
-    for place in used:
-        usable &= np.linalg.norm(places - place, axis=1) > SPACING
+    # Low things stand by walls and furniture, which is where a camera with a wide blind ring
+    # would back up to for a view.
+    berth = BERTH * (scene.candidates.blind_radius - NARROW_RING)
+    if berth > 0:
+        unseen = (scene.coverage.at(places, 0) & coverage.FLOOR_SEEN == 0) & (costs > 0)
+        costs = costs + COST_OF_RISK * unseen * (1 - routes.space.room_at(places) / berth).clip(0)
+    usable = away_from(places, used, SPACING)
     return places[usable], costs[usable]
 
 

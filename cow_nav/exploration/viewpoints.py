@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import shapely
+from scipy.spatial.distance import cdist
 
 from cow_nav.control.planner import Routes
 from cow_nav.geometry import Array, Pose
@@ -57,8 +58,7 @@ def standpoint(sight: Sight, routes: Routes, used: Sequence[Array]) -> tuple[Pos
     fit = (ranges >= sight.nearest) & (ranges <= sight.furthest)
     if sight.outward is not None:
         fit &= offsets @ sight.outward >= distances * math.cos(WIDEST_SLANT)
-    for place in used:
-        fit &= np.linalg.norm(places - place, axis=1) > FRESH_VIEWPOINT
+    fit &= away_from(places, used, FRESH_VIEWPOINT)
     fit[fit] = _in_sight(sight, routes, places[fit])
     if not fit.any():
         return None
@@ -67,6 +67,10 @@ def standpoint(sight: Sight, routes: Routes, used: Sequence[Array]) -> tuple[Pos
     x, y = places[best]
     yaw = math.atan2(-offsets[best, 1], -offsets[best, 0])
     return Pose(float(x), float(y), yaw), float(total[best])
+
+
+def away_from(places: Array, used: Sequence[Array], gap: float) -> Array:
+    return (cdist(places, np.reshape(used, (-1, 2))) > gap).all(1)
 
 
 def _in_sight(sight: Sight, routes: Routes, places: Array) -> Array:
