@@ -1,15 +1,13 @@
 """Turns a model of the pack into light, upright meshes of its true size, cached on disk."""
 
-import contextlib
 import hashlib
-import tempfile
 import zipfile
 from pathlib import Path
 
 import numpy as np
-import platformdirs
 import trimesh
 
+from cow_nav.cache import derived_file
 from cow_nav.geometry import Array
 from cow_nav.sim.mesh import WHITE, Mesh, bounds, welded
 from cow_nav.sim.pack import PackModel
@@ -27,13 +25,11 @@ def load_model(model: PackModel) -> list[Mesh]:
     """The model with z up and its front to +x, standing on the origin."""
     identity = (CACHE_VERSION, model.member, model.checksum, model.size)
     name = hashlib.sha256(repr(identity).encode()).hexdigest()[:24]
-    path = platformdirs.user_cache_path("cow_nav") / "meshes" / f"{name}.npz"
-    with contextlib.suppress(OSError, EOFError, ValueError, zipfile.BadZipFile):
+    path = derived_file(f"meshes/{name}.npz", lambda path: _write(path, _process(model)))
+    try:
         return _read(path)
-    meshes = _process(model)
-    with contextlib.suppress(OSError):  # a read-only cache only costs time
-        _write(path, meshes)
-    return meshes
+    except (EOFError, zipfile.BadZipFile):  # cut short, as by a power failure
+        return _process(model)
 
 
 def _process(model: PackModel) -> list[Mesh]:
@@ -112,15 +108,10 @@ def _read(path: Path) -> list[Mesh]:
 
 
 def _write(path: Path, meshes: list[Mesh]) -> None:
-    """Readers see a whole file or none, and racing writers write the same content."""
     arrays = {
         f"{field}{index}": value
         for index, mesh in enumerate(meshes)
         for field in FIELDS
         if (value := getattr(mesh, field)) is not None
     }
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder) / path.name
-        np.savez(draft, **arrays)
-        draft.replace(path)
+    np.savez(path, **arrays)

@@ -41,7 +41,7 @@ def test_the_mesh_cache_survives_racing_writers_and_damage(tmp_path, monkeypatch
     model = pack_model(variants("nightstand")[0].model)
     with ThreadPoolExecutor() as pool:
         loads = list(pool.map(load_model, [model] * 4))
-    (cached,) = (tmp_path / "cow_nav" / "meshes").iterdir()
+    (cached,) = (tmp_path / "cow_nav" / "meshes").glob("*.npz")
     loads.append(load_model(model))
     cached.write_bytes(cached.read_bytes()[:100])
     loads.append(load_model(model))
