@@ -139,10 +139,18 @@ def _places(scene: Scene, routes: Routes, spacing: float, used: list[Array]) -> 
 
 def _worth(interest: Grid, places: Array, blind_radius: float) -> Array:
     """What each sample (place, ray, range) would add if it were in view."""
-    flags = interest.at(places.astype(np.float32)[:, None, None] + _OFFSETS, _UNKNOWN)
-    met = np.bitwise_or.accumulate(flags, axis=2)
-    floor_shows = ((met & _OBSTACLE) == 0) & (blind_radius + STEP < _RANGES)
-    close = ((met & _SCREEN) == 0) & (_RANGES < coverage.CLOSE_RANGE - 2 * STEP)
+    # With x and y in planes of their own, the arithmetic is several times faster.
+    planes = [np.add.outer(places[:, i].astype(np.float32), _OFFSETS[..., i]) for i in (0, 1)]
+    flags = interest.at(np.moveaxis(planes, 0, -1), _UNKNOWN)
+    flags |= np.bitwise_or.accumulate(flags & (_OBSTACLE | _SCREEN), axis=2)
+    return _worth_by_flags(blind_radius)[flags, np.arange(len(_RANGES))]
+
+
+def _worth_by_flags(blind_radius: float) -> Array:
+    """For each set of flags and each range. What blocks a ray counts at all ranges beyond."""
+    flags = np.arange(2 * _CHOKE)[:, None]
+    floor_shows = ((flags & _OBSTACLE) == 0) & (blind_radius + STEP < _RANGES)
+    close = ((flags & _SCREEN) == 0) & (_RANGES < coverage.CLOSE_RANGE - 2 * STEP)
     close &= blind_radius / 2 + STEP < _RANGES
     return _AREAS * (
         (floor_shows & (flags & _UNKNOWN > 0))

@@ -16,6 +16,9 @@ FURTHEST = 7.0
 WALL_SAMPLES, WALL_GAP = 90, 0.05
 MAY_LEAN = 0.5  # the box of a thing this large takes in a wall near it
 
+_DOWN, _ACROSS = np.ix_(*[np.linspace(0.06, 0.94, SAMPLES)] * 2)
+_MIDDLE = np.maximum(abs(_ACROSS - 0.5), abs(_DOWN - 0.5)) < 0.3
+
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
@@ -41,9 +44,8 @@ class Sighting:
 def lift(frame: Frame, proposal: Proposal, focused: bool = False) -> Sighting | None:
     """None where depth does not say how far away the thing is."""
     left, top, right, bottom = proposal.box
-    across, down = np.meshgrid(*[np.linspace(0.06, 0.94, SAMPLES)] * 2)
-    columns = (left + across * (right - left)).astype(int).clip(0, frame.intrinsics.width - 1)
-    rows = (top + down * (bottom - top)).astype(int).clip(0, frame.intrinsics.height - 1)
+    columns = (left + _ACROSS * (right - left)).astype(int).clip(0, frame.intrinsics.width - 1)
+    rows = (top + _DOWN * (bottom - top)).astype(int).clip(0, frame.intrinsics.height - 1)
     depth, points = frame.depth[rows, columns], frame.unproject(rows, columns)
 
     solid = depth > 0
@@ -53,7 +55,7 @@ def lift(frame: Frame, proposal: Proposal, focused: bool = False) -> Sighting | 
     if solid.sum() < SAMPLES / 2:
         return None
     # The thing is the nearer part of the middle of its box; chairs and plants are mostly holes.
-    middle = solid & (np.maximum(abs(across - 0.5), abs(down - 0.5)) < 0.3)
+    middle = solid & _MIDDLE
     distance = float(
         np.percentile(depth[middle if middle.sum() > 4 else solid], 30, method="lower")
     )

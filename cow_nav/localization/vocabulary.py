@@ -1,7 +1,7 @@
 """Everyday nouns that a detection must beat to count as what was asked for."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -33,8 +33,13 @@ class Rivals:
 
     def masks(self, nouns: Sequence[str]) -> Array:
         """One row of booleans for each noun."""
-        related = [[_same_head(noun, rival) for rival in NOUNS] for noun in nouns]
-        return (self._text(nouns) @ self.vectors.T < SAME_MEANING) & ~np.array(related)
+        related = np.array([_with_same_head(noun) for noun in nouns])
+        return (self._text(nouns) @ self.vectors.T < SAME_MEANING) & ~related
+
+
+@lru_cache(maxsize=4096)
+def _with_same_head(noun: str) -> Array:
+    return np.array([_same_head(noun, rival) for rival in NOUNS])
 
 
 def _same_head(noun: str, other: str) -> bool:
