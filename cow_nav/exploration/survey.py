@@ -141,7 +141,7 @@ def _worth(interest: Grid, places: Array, blind_radius: float) -> Array:
     """What each sample (place, ray, range) would add if it were in view."""
     # With x and y in planes of their own, the arithmetic is several times faster.
     planes = [np.add.outer(places[:, i].astype(np.float32), _OFFSETS[..., i]) for i in (0, 1)]
-    flags = interest.at(np.moveaxis(planes, 0, -1), _UNKNOWN)
+    flags = interest.at(np.moveaxis(np.array(planes), 0, -1), _UNKNOWN)
     flags |= np.bitwise_or.accumulate(flags & (_OBSTACLE | _SCREEN), axis=2)
     return _worth_by_flags(blind_radius)[flags, np.arange(len(_RANGES))]
 
