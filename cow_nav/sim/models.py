@@ -1,5 +1,6 @@
 """Turns a model of the pack into light, upright meshes of its true size, cached on disk."""
 
+import contextlib
 import hashlib
 import zipfile
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import trimesh
 
-from cow_nav.cache import derived_file
+from cow_nav.cache import cache_path, derived_file
 from cow_nav.geometry import Array
 from cow_nav.sim.mesh import WHITE, Mesh, bounds, welded
 from cow_nav.sim.pack import PackModel
@@ -25,11 +26,14 @@ def load_model(model: PackModel) -> list[Mesh]:
     """The model with z up and its front to +x, standing on the origin."""
     identity = (CACHE_VERSION, model.member, model.checksum, model.size)
     name = hashlib.sha256(repr(identity).encode()).hexdigest()[:24]
-    path = derived_file(f"meshes/{name}.npz", lambda path: _write(path, _process(model)))
-    try:
-        return _read(path)
-    except (EOFError, zipfile.BadZipFile):  # cut short, as by a power failure
-        return _process(model)
+    file = f"meshes/{name}.npz"
+    with contextlib.suppress(OSError, EOFError, ValueError, zipfile.BadZipFile):
+        return _read(cache_path(file))
+    meshes = _process(model)
+    with contextlib.suppress(OSError):  # a read-only cache only costs time
+        cache_path(file).unlink(missing_ok=True)  # if it is there, it is damaged
+        derived_file(file, lambda path: _write(path, meshes))
+    return meshes
 
 
 def _process(model: PackModel) -> list[Mesh]:

@@ -45,6 +45,9 @@ def test_the_mesh_cache_survives_racing_writers_and_damage(tmp_path, monkeypatch
     loads.append(load_model(model))
     cached.write_bytes(cached.read_bytes()[:100])
     loads.append(load_model(model))
+    assert cached.stat().st_size > 100
+    monkeypatch.setenv("XDG_CACHE_HOME", str(cached))  # nothing can be written under a file
+    loads.append(load_model(model))
     for meshes in loads:
         np.testing.assert_array_equal(all_triangles(meshes), all_triangles(loads[0]))
     np.testing.assert_allclose(np.ptp(bounds(all_triangles(loads[0])), axis=0), model.size)
