@@ -31,7 +31,7 @@ _PLAINER = {  # applied in this order
     r"\b(?:with no|without an?) ": "not with ",
     # Degrees and distances.
     rf"\b(?:{_any_of(words.DEGREES)} ){{1,3}}(?=(?:{_FAR}|away|hidden|{_RELATION}) )": "",
-    rf"\b{_LENGTH} (?:away from|from|of)\b": "near",
+    rf"\b(?:{_LENGTH} (?:away )?from|(?=within ){_LENGTH} of)\b": "near",
     rf"\b{_LENGTH} (?={_RELATION} )": "",
     rf"\b(?:not|isn'?t|aren'?t) (?:that )?{_FAR}(?: away)? from\b": "near",
     rf"\b(?:(?:(?:{_FAR}|well) away|{_FAR}|away) from|nowhere near)\b": "not near",

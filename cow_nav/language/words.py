@@ -77,9 +77,9 @@ SHADES = {"dark", "light", "bright", "pale", "deep", "very", "mostly", "medium"}
 MODIFIERS = {"coloured", "colored", "sized", "ish"}
 # Words that say how much a relation holds, which is not tested.
 DEGREES = (
-    "too, very, so, all, all that, quite, really, fairly, rather, pretty, a bit, a little, "
+    "too, very, so, all that, quite, really, fairly, rather, pretty, a bit, a little, "
     "slightly, immediately, exactly, straight, roughly, almost, nearly, partly, partially, half, "
-    "halfway, mostly, completely, fully, deep, way, all the way"
+    "halfway, mostly, completely, fully, deep, all the way"
 ).split(", ")
 
 # Words of asking. Those of the second set may also be, or begin, the name of a thing.
